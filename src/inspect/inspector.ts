@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Inspection, Refusal } from "../model/snapshot.js";
+import type { Inspection, ReadOptions, Refusal } from "../model/snapshot.js";
 import { type OpenProcess, openProcess } from "./memory/process.js";
 import { Reader, refusal } from "./reader.js";
 
@@ -12,7 +12,10 @@ export class Inspector {
   private open: { space: OpenProcess; reader: Reader } | undefined;
   private latest: Promise<unknown> = Promise.resolve();
 
-  constructor(readonly pid: number) {}
+  constructor(
+    readonly pid: number,
+    readonly options: ReadOptions = {},
+  ) {}
 
   read(): Promise<Inspection> {
     const reading = this.latest.then(() => this.readNow());

@@ -15,6 +15,16 @@ export const KIND = /^[A-Za-z][A-Za-z0-9]{0,62}$/;
 export const RESOURCE = /^[a-z][a-z0-9-]{0,62}$/;
 export const RESOURCE_VERSION = /^\d{1,20}$/;
 export const CONTROLLER_NAME = /^[A-Za-z0-9][\w./: -]{0,127}$/;
+export const NAMESPACE = /^(?:[a-z0-9][a-z0-9-]{0,62})?$/;
+export const OBJECT_NAME = /^[a-z0-9][a-z0-9.:-]{0,252}$/;
+export const OBJECT_KEY = /^[a-z0-9][a-z0-9-]{0,62}\/[a-z0-9][a-z0-9.:-]{0,252}$/;
+export const SELECTOR = /^[\w./:=!<>(), -]{0,1000}$/;
+export const HOLDER = /^[A-Za-z0-9][\w.:@/-]{0,252}$/;
+export const UID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+export const FIELD_PATH = /^[A-Za-z]\w{0,62}(?:\.[A-Za-z]\w{0,62})?$/;
+
+/** Not from the process: the request's own word, given back. */
+export const CONTAINER_ID = /^[\w-]{1,128}$/;
 
 export function printable(name: string): string {
   const clipped = name.slice(0, LONGEST_NAME);

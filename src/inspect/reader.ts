@@ -59,7 +59,7 @@ export class Reader {
       async (wanted, reached) => (await this.within("reachability", () => trace(runtime, wanted, reached))) ?? false,
     );
     const informers = thatFit(reviewed);
-    const isWhole: Record<SnapshotPart, boolean | undefined> = {
+    const isWhole: Partial<Record<SnapshotPart, boolean>> = {
       goroutines: sawAll,
       informers: counted && !census.missed.has("informers") && informers.length === reviewed.length,
       controllers: counted && !census.missed.has("controllers"),
