@@ -82,6 +82,8 @@ export type Reason =
   | "unstated"
   /** Discovery lacks the Kind, so that no request was made. */
   | "no-mapping"
+  /** It asked whether a CRD exists, as programs also do for a Kind that they can do without. */
+  | "probe"
   | "recovered-panic"
   | "no-namespace";
 
@@ -251,8 +253,8 @@ export type Statement =
   | { type: "manager" }
   | { type: "version"; library: "client-go" | "controller-runtime"; version: string }
   | { type: "dump"; summary: DumpSummary }
-  /** `series` tells apart the samples that add up to one metric. */
-  | { type: "metric"; name: MetricName; of: string; series: string; value: number }
+  /** `series` tells apart the samples that add up to one metric. `cause` is that of the responses that it counts. */
+  | { type: "metric"; name: MetricName; of: string; series: string; value: number; cause?: Cause }
   /** `whole`: the search of the process's memory for informers and controllers came to its end. */
   | { type: "snapshot"; informers: InspectedInformer[]; controllers: ControllerSnapshot[]; whole: boolean }
   /** Only checks that are about informers. */

@@ -8,7 +8,7 @@ import { clientMarkedIn } from "./clients/index.js";
 import { readStamp, type Stamp } from "./formats/header.js";
 import { Timeline, type When } from "./formats/timeline.js";
 import { FIRST_HIT_MESSAGES, type Reading } from "./messages.js";
-import { type ReadLine, Repeats } from "./repeats.js";
+import { type Readings, type ReadLine, Repeats } from "./repeats.js";
 
 const ALIVE: Statement[] = [{ type: "lifecycle", event: "alive" }];
 const HAS_ANY_FIRST_HIT = keywordTest(Object.keys(FIRST_HIT_MESSAGES));
@@ -28,14 +28,19 @@ function quote(record: string, words = ""): string {
 /** Turns the lines of one log into facts. */
 export class LogReader {
   private readonly timeline = new Timeline();
-  private readonly repeats = new Repeats();
+  private readonly repeats: Repeats;
   /** A repeated line has no first hit that it lacked before. */
   private readonly searched = new WeakSet<Reading>();
   private linesRead = 0;
   private awaitedFirstHits = Object.keys(FIRST_HIT_MESSAGES);
   private hasFirstHit: KeywordTest = HAS_ANY_FIRST_HIT;
 
-  constructor(private readonly emit: EmitFact) {}
+  constructor(
+    private readonly emit: EmitFact,
+    readings: Readings = new Map(),
+  ) {
+    this.repeats = new Repeats(readings);
+  }
 
   get latest(): When {
     return this.timeline.latest;

@@ -41,8 +41,8 @@ const WORD = /([a-z0-9][\w.-]*)/;
 /** What may differ between two statements of one form. */
 const DETAILS = new Set(["text", "words", "seconds", "ownedPod"]);
 
-/** By their text without its time. */
-const remembered = new Map<string, Reading>();
+/** What lines were read as, by their text without its time. The logs of one diagnosis share it, as replicas log alike. */
+export type Readings = Map<string, Reading>;
 
 /**
  * Reads the lines of one log, but not the same thing over and over: a failing controller repeats a few lines for
@@ -53,6 +53,8 @@ export class Repeats {
   private frequent: Form[] = [];
   private pid: number | undefined;
   private readonly passedOver = new Map<Form, PassedOver>();
+
+  constructor(private readonly readings: Readings) {}
 
   /** Whether so many lines like this one have been read that it need only be counted. */
   passesOver(line: Line): boolean {
@@ -76,12 +78,12 @@ export class Repeats {
     if (stamp?.pid !== undefined && stamp.pid !== this.pid) this.forget(stamp.pid);
     if (text.length > LONGEST_LINE) return { line, reading: readMessage(text) };
     const key = stamp ? text.slice(0, stamp.start) + text.slice(stamp.end) : text;
-    const known = remembered.get(key);
+    const known = this.readings.get(key);
     const read = { line, reading: known ?? readMessage(text) };
     if (read.reading.statements.some(bordersRun)) this.forget(this.pid);
     if (known || !read.reading.row) return read;
-    if (remembered.size >= REMEMBERED_LINES) remembered.clear();
-    remembered.set(key, read.reading);
+    if (this.readings.size >= REMEMBERED_LINES) this.readings.clear();
+    this.readings.set(key, read.reading);
     if (read.reading.statements.length > 0) this.learn(read);
     return read;
   }

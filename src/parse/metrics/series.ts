@@ -1,4 +1,5 @@
 import type { MetricName, Statement } from "../../model/facts.js";
+import { STATUSES } from "../errors/statuses.js";
 import { asName, type Message } from "../logs/row.js";
 
 type Labels = Partial<Record<string, string>>;
@@ -6,6 +7,11 @@ type SeriesReader = (labels: Labels, value: number) => Statement | undefined;
 
 function metric(name: MetricName, of: string | undefined, value: number, series = ""): Statement {
   return { type: "metric", name, of: asName(of), series, value };
+}
+
+function responses({ code = "", host }: Labels, value: number): Statement {
+  const cause = code === "<error>" ? "unreachable" : STATUSES[code]?.cause;
+  return { type: "metric", name: "responses", of: asName(code), series: asName(host), value, cause };
 }
 
 function informer(event: "created" | "started" | "synced", { group = "", version, resource }: Labels): Statement {
@@ -18,8 +24,7 @@ const SERIES: Record<string, SeriesReader> = {
   controller_runtime_reconcile_total: ({ controller, result }, value) =>
     metric(result === "error" ? "reconcile-errors" : "reconcile-successes", controller, value, asName(result)),
   workqueue_longest_running_processor_seconds: ({ name }, value) => metric("longest-running-seconds", name, value),
-  rest_client_requests_total: ({ code, method, host }, value) =>
-    method === "GET" ? metric("responses", code, value, asName(host)) : undefined,
+  rest_client_requests_total: (labels, value) => (labels.method === "GET" ? responses(labels, value) : undefined),
   leader_election_master_status: ({ name }, value) => metric("leading", name, value),
   // The first series appears when an informer is made, the second when it is run.
   informer_store_resource_version: (labels, value) => informer(value > 0 ? "synced" : "created", labels),

@@ -1,4 +1,5 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
 import type { Right } from "../../model/report.js";
 import { groupBy } from "../../util/group.js";
 import { distinct } from "../../util/known.js";
@@ -58,9 +59,7 @@ function byVerbOrder(a: string, b: string): number {
 
 /** Named after its content: applying a later round adds a role, and never takes the rules out of an earlier one. */
 function roleName(user: string, rules: readonly PolicyRule[]): string {
-  const digest = createHash("sha256")
-    .update(JSON.stringify([user, rules]))
-    .digest("hex");
+  const digest = bytesToHex(sha256(JSON.stringify([user, rules])));
   const words =
     (user.split(":").at(-1) ?? "")
       .toLowerCase()

@@ -7,11 +7,8 @@ import { countInDump } from "./dumps.js";
 import { SILENCE_SECONDS } from "./patience.js";
 import type { CountedFailure, Metric, RunBasis, TrackedFailure } from "./types.js";
 
-const COUNTED_CAUSES: Partial<Record<string, Cause>> = {
-  "<error>": "unreachable",
-  401: "unauthorized",
-  403: "forbidden",
-};
+/** A 404 or a 429 is an answer that healthy programs get too. */
+const COUNTED_CAUSES = new Set<Cause | undefined>(["unreachable", "unauthorized", "forbidden"]);
 
 /** Each metric as the last page has it, its series added up, such as the responses of one status from several hosts. */
 export function buildMetrics(seen: Sightings): Metric[] {
@@ -31,6 +28,7 @@ export function buildMetrics(seen: Sightings): Metric[] {
     return {
       name: statement.name,
       of: statement.of,
+      cause: statement.cause,
       value,
       growth,
       watchedSeconds: baseline && age(baseline),
@@ -47,10 +45,10 @@ export function countedFailures(run: RunBasis, failures: TrackedFailure[]): Coun
   const isOver = ({ value, growth, watchedSeconds = 0 }: Metric): boolean =>
     value === 0 || (growth === 0 && watchedSeconds >= SILENCE_SECONDS.blip) || allWatch(run);
   return metricsNamed(run, "responses")
-    .filter((metric) => !isOver(metric))
+    .filter((metric) => COUNTED_CAUSES.has(metric.cause) && !isOver(metric))
     .sort((a, b) => (b.growth ?? 0) - (a.growth ?? 0) || b.value - a.value)
     .flatMap((metric) => {
-      const cause = COUNTED_CAUSES[metric.of];
+      const { cause } = metric;
       const isGrowing = (metric.growth ?? 0) > 0;
       // The log dates what the counter cannot.
       const logged = failures.filter(({ failure }) => failure.cause === cause);

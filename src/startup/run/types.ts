@@ -117,6 +117,7 @@ export type LatestSnapshot = StatementOf<"snapshot"> & { place: Place };
 export interface Metric {
   name: MetricName;
   of: string;
+  cause?: Cause;
   value: number;
   /** Since an earlier page, and over how long where that is known. Absent with one page. */
   growth?: number;

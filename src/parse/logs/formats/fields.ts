@@ -29,7 +29,7 @@ export function findField(text: string, key: string): FieldSpan | undefined {
   return match ? valueAt(text, match.index + match[0].length) : undefined;
 }
 
-const [QUOTE, EQUALS, SPACE, OPEN_BRACE, CLOSE_BRACE] = Buffer.from('"= {}');
+const [QUOTE, EQUALS, SPACE, OPEN_BRACE, CLOSE_BRACE] = [...'"= {}'].map((char) => char.charCodeAt(0));
 const AFTER_KEY = / ?[:=] ?/y;
 
 /** The first of the record's own fields with one of these keys: none inside a quoted value or a nested object. */
