@@ -4,6 +4,7 @@ go 1.22
 
 require (
 	github.com/prometheus/client_golang v1.18.0
+	istio.io/istio v0.0.0
 	k8s.io/api v0.29.0
 	k8s.io/apimachinery v0.29.0
 	k8s.io/client-go v0.29.0
@@ -66,3 +67,5 @@ require (
 	sigs.k8s.io/structured-merge-diff/v4 v4.4.1 // indirect
 	sigs.k8s.io/yaml v1.4.0 // indirect
 )
+
+replace istio.io/istio => ./patients/istio

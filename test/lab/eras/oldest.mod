@@ -4,6 +4,7 @@ go 1.22
 
 require (
 	github.com/prometheus/client_golang v1.7.1
+	istio.io/istio v0.0.0
 	k8s.io/api v0.20.1
 	k8s.io/apimachinery v0.20.1
 	k8s.io/client-go v0.20.1
@@ -59,3 +60,5 @@ require (
 	sigs.k8s.io/structured-merge-diff/v4 v4.0.2 // indirect
 	sigs.k8s.io/yaml v1.2.0 // indirect
 )
+
+replace istio.io/istio => ./patients/istio

@@ -12,6 +12,8 @@ export interface InvocationOptions {
   streaming?: boolean;
   /** More flags, which win over the patient's own. */
   args?: string[];
+  /** More variables, such as DISABLE_HTTP2. */
+  env?: Record<string, string>;
 }
 
 export interface Addresses {
@@ -68,6 +70,11 @@ export async function patientInvocation(
       ...(patient.args?.(namespace) ?? []),
       ...commonArgs(options),
     ],
-    env: { POD_NAMESPACE: namespace, ...streamingEnv({ streaming: patient.streaming, ...options }) },
+    env: {
+      POD_NAMESPACE: namespace,
+      ...streamingEnv({ streaming: patient.streaming, ...options }),
+      ...patient.env,
+      ...options.env,
+    },
   };
 }

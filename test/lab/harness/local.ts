@@ -6,7 +6,10 @@ import type { Lab } from "./lab.js";
 import { freePort } from "./ports.js";
 import { Running } from "./process.js";
 
-export type LocalOptions = AdmissionOptions & InvocationOptions;
+export interface LocalOptions extends AdmissionOptions, InvocationOptions {
+  /** Where it dials the API server: a relay's `server`. */
+  server?: string;
+}
 
 export interface LocalPatient extends Admission {
   patient: Patient;
@@ -34,7 +37,7 @@ export async function local(lab: Lab, name: string, options: LocalOptions = {}):
     : await patientInvocation(patient, options, namespace, at);
   const variables = Object.entries({ ...env, HOSTNAME: "laptop" }).map((pair) => pair.join("="));
   const command = ["/usr/bin/env", ...variables, ...program, ...args];
-  const kubeconfig = lab.kubeconfigFor({ token: await lab.token(namespace, SERVICE_ACCOUNT) });
+  const kubeconfig = lab.kubeconfigFor({ token: await lab.token(namespace, SERVICE_ACCOUNT) }, options.server);
   return {
     ...admission,
     patient,

@@ -8,12 +8,25 @@ import (
 
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 )
 
 type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
+
+type keyQueue = workqueue.TypedRateLimitingInterface[string]
+
+func newKeyQueue(name string) keyQueue {
+	config := workqueue.TypedRateLimitingQueueConfig[string]{Name: name}
+	return workqueue.NewTypedRateLimitingQueueWithConfig(workqueue.DefaultTypedControllerRateLimiter[string](), config)
+}
+
+func withQueue(options controller.Options) controller.Options {
+	options.UsePriorityQueue = priorityQueue
+	return options
+}
 
 func watchSource(o operator, s source.Source) { o.builder.WatchesRawSource(s) }
 

@@ -23,9 +23,7 @@ func newManager() (ctrl.Manager, error) {
 		serveMetricsAndProbes()
 		options.MetricsBindAddress, options.HealthProbeBindAddress = "0", "0"
 	}
-	if *namespaced {
-		options.Namespace = namespace
-	}
+	options.Namespace = watchedNamespace()
 	return ctrl.NewManager(ctrl.GetConfigOrDie(), options)
 }
 
@@ -35,7 +33,7 @@ func startManager(ctx context.Context, manager ctrl.Manager) error {
 		return manager.Start(ctx)
 	}
 	leaderelection.RunOrDie(ctx, leaderelection.LeaderElectionConfig{
-		Lock:          newLease(),
+		Lock:          newLease(leaseName),
 		LeaseDuration: 15 * time.Second,
 		RenewDeadline: 10 * time.Second,
 		RetryPeriod:   2 * time.Second,

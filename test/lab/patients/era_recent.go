@@ -6,6 +6,7 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -21,12 +22,17 @@ func newManager() (ctrl.Manager, error) {
 		PprofBindAddress:       onLoopback(*pprofAddress),
 		WebhookServer:          webhook.NewServer(webhook.Options{Host: webhookHost, CertDir: webhookCertDir}),
 	}
-	if *namespaced {
-		options.Cache.DefaultNamespaces = map[string]cache.Config{namespace: {}}
+	if watched := watchedNamespace(); watched != "" {
+		options.Cache.DefaultNamespaces = map[string]cache.Config{watched: {}}
+	}
+	if *selector != "" {
+		selected, err := labels.Parse(*selector)
+		must(err)
+		options.Cache.ByObject = map[client.Object]cache.ByObject{&corev1.ConfigMap{}: {Label: selected}}
 	}
 	if *leaderElect {
 		options.LeaderElection, options.LeaderElectionID = true, leaseName
-		options.LeaderElectionResourceLockInterface = newLease()
+		options.LeaderElectionResourceLockInterface = newLease(leaseName)
 	}
 	return ctrl.NewManager(ctrl.GetConfigOrDie(), options)
 }

@@ -19,6 +19,14 @@ var (
 	pprofAddress   = flag.String("pprof-bind-address", "0", "where to serve pprof; 0 is off")
 	leaderElect    = flag.Bool("leader-elect", false, "work only while holding the lease")
 	namespaced     = flag.Bool("namespaced", false, "watch only POD_NAMESPACE")
+	watchNamespace = flag.String("watch-namespace", "", "watch only this namespace")
+	selector       = flag.String("selector", "", "watch only the ConfigMaps with these labels")
+	workers        = flag.Int("workers", 1, "how many workers a queue has")
+	workTime       = flag.Duration("work-time", 0, "how long each order takes")
+	queueName      = flag.String("queue-name", "", "the name of a plain queue; with none it has no metrics")
+	priorityQueue  = flag.Bool("priority-queue", true, "use controller-runtime's priority queue, in the newest era")
+	late           = flag.Bool("late", false, "request the ConfigMaps after the start")
+	secretsAs      = flag.String("secrets-as", "typed", "how Secrets are cached: typed, unstructured or metadata")
 	logJSON        = flag.Bool("log-json", false, "log as zap's production mode does")
 	invoiceGroup   = flag.String("invoice-group", "billing.lab.test", "the API group of Invoices")
 	syncTimeout    = flag.Duration("sync-timeout", 2*time.Minute, "how long a controller waits for its caches")
@@ -52,7 +60,18 @@ var scenarios = map[string]func(context.Context){
 	"worker-panics":      asAgent(runWorkerOn(setPrice)),
 	"worker-gives-up":    asAgent(runWorkerOn(giveUpOnPrices)),
 
+	"queue":         asAgent(queueFromFactory),
+	"new-informer":  asAgent(queueFromNewInformer),
+	"retry-watcher": asAgent(queueFromRetryWatcher),
+	"reflector":     asAgent(reflectOrders),
+	"two-leases":    asAgent(electEachController),
+
+	"istio":   asAgent(useIstioFactory),
+	"own-run": asAgent(runInformersItself),
+	"secrets": asAgent(cacheSecrets),
+
 	"manager":           asOperator(),
+	"predicates":        asOperator(filterOrders),
 	"lazy-informer":     asOperator(readSecrets),
 	"field-index":       asOperator(indexPods),
 	"invoices":          asOperator(registerInvoices, ownInvoices),

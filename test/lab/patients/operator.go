@@ -47,7 +47,7 @@ func asOperator(features ...func(operator)) func(context.Context) {
 		exitOn(manager.AddReadyzCheck("readyz", healthz.Ping), "unable to set up ready check")
 
 		builder := ctrl.NewControllerManagedBy(manager).Named("order").
-			WithOptions(controller.Options{CacheSyncTimeout: *syncTimeout}).
+			WithOptions(withQueue(controller.Options{CacheSyncTimeout: *syncTimeout, MaxConcurrentReconciles: *workers})).
 			For(&corev1.ConfigMap{}).Owns(&appsv1.Deployment{}).Owns(&corev1.Service{})
 		o := operator{ctx, manager, builder, &orderReconciler{client: manager.GetClient()}}
 		for _, add := range features {
@@ -77,9 +77,9 @@ func exitOn(err error, message string) {
 }
 
 // newLease names its holder as the library would in a real pod, where the host's name is the pod's.
-func newLease() resourcelock.Interface {
+func newLease(name string) resourcelock.Interface {
 	return &resourcelock.LeaseLock{
-		LeaseMeta:  metav1.ObjectMeta{Namespace: namespace, Name: leaseName},
+		LeaseMeta:  metav1.ObjectMeta{Namespace: namespace, Name: name},
 		Client:     kubernetes.NewForConfigOrDie(ctrl.GetConfigOrDie()).CoordinationV1(),
 		LockConfig: resourcelock.ResourceLockConfig{Identity: os.Getenv("HOSTNAME") + "_" + string(uuid.NewUUID())},
 	}

@@ -26,6 +26,11 @@ func (r *orderReconciler) Reconcile(ctx context.Context, request ctrl.Request) (
 	if err := r.client.Get(ctx, request.NamespacedName, order); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
+	if configMap, ok := order.(*corev1.ConfigMap); ok {
+		if err := handleOrder(configMap); err != nil {
+			return ctrl.Result{}, err
+		}
+	}
 	if r.fulfil != nil {
 		if err := r.fulfil(ctx); err != nil {
 			return ctrl.Result{}, err

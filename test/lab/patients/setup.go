@@ -53,7 +53,7 @@ func withMetricsPortTaken(run func(context.Context)) func(context.Context) {
 
 func electWithShortLease(ctx context.Context) {
 	leaderelection.RunOrDie(ctx, leaderelection.LeaderElectionConfig{
-		Lock:          newLease(),
+		Lock:          newLease(leaseName),
 		LeaseDuration: 10 * time.Second,
 		RenewDeadline: 15 * time.Second,
 		RetryPeriod:   2 * time.Second,

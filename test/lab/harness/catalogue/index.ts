@@ -1,4 +1,6 @@
 import { COMMAND_PATIENTS } from "./commands.js";
+import { EVENT_PATIENTS } from "./events.js";
+import { OTHER_FACTORY_PATIENTS } from "./factories.js";
 import { FACTORY_PATIENTS } from "./factory.js";
 import { MANAGER_PATIENTS } from "./manager.js";
 import { SCHEDULER_PATIENTS } from "./scheduler.js";
@@ -15,9 +17,12 @@ export const PATIENTS: readonly Patient[] = [
   ...COMMAND_PATIENTS,
 ];
 
+/** Those beyond PATIENTS have tests of their own, and no recordings. */
+const KNOWN: readonly Patient[] = [...PATIENTS, ...EVENT_PATIENTS, ...OTHER_FACTORY_PATIENTS];
+
 export function patientNamed(name: string): Patient {
-  const patient = PATIENTS.find((candidate) => candidate.name === name);
-  if (!patient) throw new Error(`No patient "${name}". There are: ${PATIENTS.map((known) => known.name).join(", ")}`);
+  const patient = KNOWN.find((candidate) => candidate.name === name);
+  if (!patient) throw new Error(`No patient "${name}". There are: ${KNOWN.map((known) => known.name).join(", ")}`);
   return patient;
 }
 

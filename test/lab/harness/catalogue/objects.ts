@@ -1,11 +1,26 @@
 import type { Manifest } from "../api.js";
 import { apiService } from "../extension.js";
+import type { BulkResource } from "./types.js";
 
 export const IDLE_CONTAINER = { name: "idle", image: "lab.test/idle", command: ["sleep", "86400"] };
 
 export function configMap(namespace: string, name = "settings", metadata: object = {}): Manifest {
   return { apiVersion: "v1", kind: "ConfigMap", metadata: { namespace, name, ...metadata }, data: { mode: "fast" } };
 }
+
+/** What a patient's worker does with an order. `block-handler` stops the event handler of a plain queue. */
+type OrderMode = "fast" | "hang" | "fail" | "block-handler";
+
+export function order(namespace: string, name: string, mode: OrderMode = "fast", tier = "tin"): Manifest {
+  return { ...configMap(namespace, name, { labels: { tier } }), data: { mode } };
+}
+
+/** What each object of a filled namespace holds. A Secret has 8 KiB of data. */
+export const BULK_CONTENT: Record<BulkResource, object> = {
+  podtemplates: { template: { spec: { containers: [IDLE_CONTAINER] } } },
+  configmaps: { data: { mode: "fast" } },
+  secrets: { stringData: { bundle: "x".repeat(8192) } },
+};
 
 export function daemonSet(namespace: string): Manifest {
   const labels = { app: "disk-driver" };

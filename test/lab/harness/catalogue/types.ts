@@ -12,6 +12,8 @@ export type Era = (typeof ERAS)[number];
  */
 export type Need = "pprof" | "pod" | "wire" | "streaming" | "memory";
 
+export type BulkResource = "podtemplates" | "configmaps" | "secrets";
+
 export interface Expected {
   verdict: "healthy" | "standby" | "broken" | "inconclusive";
   /** The first finding. */
@@ -40,8 +42,12 @@ export interface Patient {
   failingPath?: (namespace: string) => string;
   /** Whether it uses streaming lists, where that is not as its era has it. */
   streaming?: boolean;
-  /** How many PodTemplates to fill the namespace with. */
+  /** How many objects to fill the namespace with. */
   bulk?: number;
+  /** Their resource; PodTemplates by default. */
+  bulkOf?: BulkResource;
+  /** More variables for its environment. */
+  env?: Record<string, string>;
   replicas?: number;
   /** Of several replicas, the target is the one whose log does not match this. */
   avoidReplica?: RegExp;
