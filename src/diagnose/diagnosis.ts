@@ -22,6 +22,7 @@ import {
 import { UserError } from "../util/errors.js";
 import { distinct } from "../util/known.js";
 import { someOf } from "../util/words.js";
+import type { ProcessGap } from "./gaps.js";
 import { openChecks } from "./judge.js";
 import { buildReport } from "./report.js";
 
@@ -38,10 +39,8 @@ export interface ReportOptions {
 export class Diagnosis implements EvidenceSink {
   private readonly inputs: FoldedInput[] = [];
   private readonly observed: Observed[] = [];
-  private readonly gaps: Report["gaps"] = [];
+  private readonly gaps: ProcessGap[] = [];
   private readonly remarks: string[] = [];
-  /** Undefined stands for all of them. */
-  private readonly undermined = new Set<string | undefined>();
   private firstOrigin: Origin | undefined;
 
   open(origin: Origin): ByteSink {
@@ -60,9 +59,7 @@ export class Diagnosis implements EvidenceSink {
     if (observation.type === "remark") {
       this.remarks.push(observation.text);
     } else if (observation.type === "gap") {
-      const { what, why, remedy, commands } = observation;
-      this.gaps.push({ process: processIdOf(origin), what, why, remedy, commands });
-      if (observation.undermines) this.undermined.add(processIdOf(origin));
+      this.gaps.push({ ...observation, process: processIdOf(origin) });
     } else if (observation.type !== "pod-event" || isProbeKill(observation.message)) {
       const program = observation.type === "identity" ? programOf(observation) : undefined;
       this.observed.push({ origin, observation, place, program });
@@ -73,9 +70,8 @@ export class Diagnosis implements EvidenceSink {
     const processes = this.processes(client).map((it) => (user === undefined || it.client ? it : actingAs(user, it)));
     const isShown = (id: string | undefined): boolean =>
       client === undefined || id === undefined || processes.some((it) => it.id === id);
-    const gaps = [...this.gaps.filter(({ process }) => isShown(process)), ...processes.flatMap(gapsFromLimits)];
-    const once = [...new Map(gaps.map((gap) => [JSON.stringify(gap), gap])).values()];
-    return buildReport(processes, ignore, { gaps: once, remarks: distinct(this.remarks) }, this.undermined);
+    const gaps = this.gaps.filter(({ process }) => isShown(process));
+    return buildReport(processes, ignore, { gaps, remarks: distinct(this.remarks) });
   }
 
   /** Questions for the cluster. Its answers are observations, and may raise more. */
@@ -154,14 +150,6 @@ export class Diagnosis implements EvidenceSink {
       folded.add(takenAt === undefined ? fact : { ...fact, takenAt });
     };
   }
-}
-
-function gapsFromLimits({ id, inputs }: ProcessEvidence): Report["gaps"] {
-  return inputs.flatMap(({ origin, segments }) => {
-    const dropped = segments.reduce((sum, segment) => sum + segment.dropped, 0);
-    const why = "they are further variants of messages that were already counted hundreds of times";
-    return dropped > 0 ? { process: id, what: `${dropped} lines of ${origin.source}`, why } : [];
-  });
 }
 
 function actingAs(user: string, evidence: ProcessEvidence): ProcessEvidence {

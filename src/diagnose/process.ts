@@ -1,6 +1,7 @@
 import type { Verdict } from "../model/report.js";
 import { inClientsTerms } from "../rules/support/client.js";
 import { LONG_WAIT_SECONDS, type Run, secondsBetween } from "../startup/index.js";
+import type { Completeness } from "./gaps.js";
 import { byRank, type Judged, judge } from "./judge.js";
 
 export interface JudgedRun {
@@ -21,8 +22,7 @@ export interface Judging {
   ignore: readonly string[];
   /** It is one of many workloads, and nothing shows that it is a controller. */
   isBystander: boolean;
-  /** Some of its evidence could not be read, or may be another process's. */
-  isUndermined: boolean;
+  completeness: Completeness;
 }
 
 function verdictOf(run: Run, findings: Judged[], isInDoubt: boolean): Verdict {
@@ -97,15 +97,15 @@ function hedged(finding: Judged): Judged {
   return { ...finding, confidence: "likely", confirm: "Analyze this process's own log, whole and as it wrote it." };
 }
 
-function judgeRun(run: Run, { ignore, isBystander, isUndermined }: Judging): JudgedRun {
+function judgeRun(run: Run, { ignore, isBystander, completeness }: Judging): JudgedRun {
   const all = judge(run)
     .filter(({ rule }) => !(isBystander && rule.fitsAnyProgram))
     .map((finding) => ({ ...finding, ...inClientsTerms(finding, run) }));
   const kept = all.filter(({ rule }) => !ignore.includes(rule.code));
-  const findings = isUndermined ? kept.map(hedged) : kept;
+  const findings = completeness === "undermined" ? kept.map(hedged) : kept;
   // What casts the doubt is most likely the very fault that is ignored.
   const ignoresError = all.some((finding) => finding.severity === "error" && !kept.includes(finding));
-  const isInDoubt = isUndermined || (run.doubt !== undefined && !ignoresError);
+  const isInDoubt = completeness !== "complete" || (run.doubt !== undefined && !ignoresError);
   return { run, findings, isInDoubt, verdict: verdictOf(run, findings, isInDoubt) };
 }
 

@@ -1,13 +1,15 @@
 import type { Finding, ProcessReport, Report, RunReport, Verdict } from "../model/report.js";
 import { toSteps } from "../rules/support/rule.js";
 import { buildRuns, isController, type ProcessEvidence, type Run } from "../startup/index.js";
+import { groupBy } from "../util/group.js";
 import { distinct } from "../util/known.js";
 import { adviceOn } from "./advice.js";
+import { completenessOf, gapsIn, type ProcessGap, reportGaps } from "./gaps.js";
 import { byRank, type Judged } from "./judge.js";
-import { gapFromOverlap } from "./overlap.js";
 import { type Judging, judgeProcess } from "./process.js";
+import { requestKinds } from "./requests.js";
 import { reportRun } from "./run.js";
-import { requestKinds, withEvidence } from "./seen.js";
+import { withEvidence } from "./seen.js";
 import { foundBy } from "./standing.js";
 import { stepAsText } from "./steps.js";
 
@@ -58,23 +60,26 @@ function caseOf(evidence: ProcessEvidence, runs: Run[], judging: Judging): Case 
 export function buildReport(
   processes: ProcessEvidence[],
   ignore: readonly string[],
-  notes: Pick<Report, "gaps" | "remarks">,
-  unread: ReadonlySet<string | undefined>,
+  notes: { gaps: ProcessGap[]; remarks: string[] },
 ): Report {
   const built = processes.map((evidence) => ({ evidence, runs: buildRuns(evidence) }));
   const workloadOf = ({ runs }: { runs: Run[] }): string | undefined => {
     const { namespace, workload, pod } = runs.at(-1)?.identity ?? {};
     return (workload ?? pod) && `${namespace}/${workload ?? pod}`;
   };
-  const isSweep = distinct(built.map(workloadOf)).length > 1 || built.some(({ runs }) => runs.at(-1)?.standing);
+  const isScan = distinct(built.map(workloadOf)).length > 1 || built.some(({ runs }) => runs.at(-1)?.standing);
   const controllers = new Set(built.filter(({ runs }) => runs.some(isController)).map(workloadOf));
-  const overlaps = built.flatMap(({ evidence, runs }) => gapFromOverlap(evidence, runs));
-  const undermined = new Set([...unread, ...overlaps.map(({ process }) => process)]);
+  const gaps = [...notes.gaps, ...built.flatMap(({ evidence, runs }) => gapsIn(evidence, runs))];
+  const byProcess = groupBy(gaps, ({ process }) => process);
+  const gapsOf = (it: (typeof built)[number]): ProcessGap[] => [
+    ...(byProcess.get(it.evidence.id) ?? []),
+    ...(workloadOf(it) === undefined ? (byProcess.get(undefined) ?? []) : []),
+  ];
   const all = built.map((it) =>
     caseOf(it.evidence, it.runs, {
       ignore,
-      isBystander: isSweep && workloadOf(it) !== undefined && !controllers.has(workloadOf(it)),
-      isUndermined: undermined.has(it.evidence.id) || (undermined.has(undefined) && workloadOf(it) === undefined),
+      isBystander: isScan && workloadOf(it) !== undefined && !controllers.has(workloadOf(it)),
+      completeness: completenessOf(gapsOf(it)),
     }),
   );
   // People and scripts are refused things all day.
@@ -84,14 +89,14 @@ export function buildReport(
   const verdict = cases[0]?.process.verdict ?? "inconclusive";
   const report: Report = {
     schemaVersion: 1,
-    verdict: verdict === "broken" || undermined.size === 0 ? verdict : "inconclusive",
+    verdict: verdict === "broken" || completenessOf(gaps) === "complete" ? verdict : "inconclusive",
     findings: cases
       .flatMap(({ findings }) => findings)
       .sort(byRank)
       .map(toFinding),
     runs: cases.flatMap(({ runs }) => runs),
     processes: cases.map(({ process }) => process),
-    gaps: [...notes.gaps, ...overlaps],
+    gaps: reportGaps(gaps),
     remarks: notes.remarks,
   };
   // What is not known is absent, as it is in JSON.

@@ -1,4 +1,4 @@
-import type { Evidence, RequestKind, RunReport } from "../model/report.js";
+import type { Evidence, RunReport } from "../model/report.js";
 import { quotePlace, quoteSighting } from "../rules/support/quotes.js";
 import type { Place, Run } from "../startup/index.js";
 import { groupBy } from "../util/group.js";
@@ -38,12 +38,4 @@ function quotes(places: (Place | undefined)[], more: Evidence[] = []): Evidence[
   const all = [...places.flatMap((place) => (place ? quotePlace(place) : [])), ...more];
   const once = [...new Map(all.map((quote) => [`${quote.source}:${quote.line}`, quote])).values()];
   return once.length > 0 ? once : undefined;
-}
-
-/** Undefined where no traffic was seen. */
-export function requestKinds(runs: readonly Run[]): RequestKind[] | undefined {
-  const kinds = runs.flatMap(({ requests }) =>
-    requests.map(({ statement: { verb, group, resource, namespace } }) => ({ verb, group, resource, namespace })),
-  );
-  return kinds.length > 0 ? [...new Map(kinds.map((kind) => [JSON.stringify(kind), kind])).values()] : undefined;
 }

@@ -96,11 +96,31 @@ export type Observation =
   | Standing
   | Trial
   | ({ type: "answer"; time?: Micros } & Answer)
+  /** Something that could not be collected or read, and what the user can do about it. It rules out a good verdict. */
+  | {
+      type: "gap";
+      what: string;
+      why: string;
+      remedy?: string;
+      commands?: string[];
+      /** Nobody asked for it, or it cannot hide a fault, so the verdict stands. */
+      harmless?: boolean;
+      /** It puts what was read in doubt too, so no finding is confirmed. */
+      undermines?: boolean;
+    }
   /**
-   * Something that could not be collected or read, and what the user can do about it. One that `undermines` the rest
-   * may hide a fault or mix processes, so that the report can be neither healthy nor confirmed.
+   * The object that `why` asks about. A `namespace` of "" is a cluster-scoped object's. The fields after `name` are the
+   * server's at `time`, and are absent for a Secret.
    */
-  | { type: "gap"; what: string; why: string; remedy?: string; commands?: string[]; undermines?: boolean }
+  | (Omit<ServedResource, "namespaced"> & {
+      type: "question";
+      time: Micros;
+      namespace: string;
+      name: string;
+      uid?: string;
+      resourceVersion?: string;
+      labels?: Record<string, string>;
+    })
   /** A choice that the collector made, such as which replica it looked at. */
   | { type: "remark"; text: string };
 

@@ -2,6 +2,7 @@ import type { DumpSummary } from "./dump.js";
 import type { Micros, Observation } from "./evidence.js";
 import type { KnownProgram } from "./program.js";
 import type { ControllerSnapshot, InformerSnapshot } from "./snapshot.js";
+import type { TrafficStatement } from "./traffic.js";
 
 /** What an informer watches, as far as the evidence says. A `namespace` of "" means cluster-wide. */
 export interface Target {
@@ -155,8 +156,7 @@ export type Statement =
   | { type: "informer-run-twice" }
   /** The server accepted a write, other than to a lease or an event: the program is at work. */
   | { type: "write" }
-  /** The first answered request of its kind. `resource` has any `/subresource`; a `namespace` of "" is cluster-wide. */
-  | { type: "request"; verb: string; group: string; resource: string; namespace: string; status: number }
+  | TrafficStatement
   | { type: "bookmark-missing"; target?: Target; seconds?: number }
   | { type: "slow-list"; seconds: number; target?: Target }
   | { type: "slow-handler"; handler?: string }

@@ -1,4 +1,5 @@
 import type { Denial } from "./facts.js";
+import type { RequestKind } from "./traffic.js";
 
 export type Verdict = "healthy" | "standby" | "broken" | "inconclusive";
 export type Confidence = "confirmed" | "likely" | "possible";
@@ -167,9 +168,6 @@ export interface RunReport {
   };
 }
 
-/** A kind of request, as RBAC tells them apart. `resource` includes any subresource, as in `pods/status`. */
-export type RequestKind = Omit<Right, "name">;
-
 export interface ProcessReport {
   id: string;
   verdict: Verdict;
@@ -204,7 +202,7 @@ export interface Report {
   runs: RunReport[];
   /** Broken first. */
   processes: ProcessReport[];
-  /** What could not be collected or read. */
-  gaps: { process?: string; what: string; why: string; remedy?: string; commands?: string[] }[];
+  /** What could not be collected or read. One that is not `harmless` rules out a good verdict. */
+  gaps: { process?: string; what: string; why: string; remedy?: string; commands?: string[]; harmless?: boolean }[];
   remarks: string[];
 }

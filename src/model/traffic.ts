@@ -85,3 +85,15 @@ export interface RecordedClock {
  * `--save` stores these, so they may gain fields and events but never lose or rename one.
  */
 export type RecordedEvent = RecordedRequest | RecordedClock | { event: "deleted"; object: ResourceRef };
+
+/** A kind of request, as RBAC tells them apart. A `namespace` of "" is cluster-wide. */
+export interface RequestKind {
+  verb: string;
+  group: string;
+  /** With any subresource, as in `pods/status`. */
+  resource: string;
+  namespace: string;
+}
+
+/** What only API traffic can show. `request` is the first answered request of its kind. */
+export type TrafficStatement = RequestKind & { type: "request"; status: number };

@@ -78,12 +78,13 @@ export class Checker {
     this.handled.add(key);
     if (!podContainer) {
       // The user's own rights say nothing about the process's.
-      if (check.type === "access") notes.gap("access reviews", "the account of a process outside a pod is not known");
+      if (check.type === "access")
+        notes.harmlessGap("access reviews", "the account of a process outside a pod is not known");
       return check.type !== "access";
     }
     if (accountOf(podContainer)) return true;
     const why = "the container has a kubeconfig of its own, so it may use another account or another cluster";
-    notes.gap("checks against the cluster", podContainer.pod.spec ? why : "the pod's account is not known");
+    notes.harmlessGap("checks against the cluster", podContainer.pod.spec ? why : "the pod's account is not known");
     return false;
   }
 
@@ -114,7 +115,7 @@ export class Checker {
 
   private note<T extends Check["type"]>(notes: Notes, check: CheckOf<T> & { type: T }, outcome: Outcome): void {
     const question = QUESTIONS[check.type as T];
-    if ("error" in outcome) notes.failed(question.what, outcome.error, question.right(check));
+    if ("error" in outcome) notes.failed(question.what, outcome.error, question.right(check), { harmless: true });
     else
       notes.observe("cluster", { type: "answer", time: this.session.api.now(), ...({ check, ...outcome } as Answer) });
   }

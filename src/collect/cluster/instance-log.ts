@@ -132,9 +132,9 @@ export class InstanceLog {
     const fromStart = status.startedAt !== undefined && !cutBySince && !rotation && !hole;
     this.notes.observe(this.source, { type: "coverage", of: "log", fromStart }, generation);
     this.covered = true;
-    if (cutBySince && !previous) this.notes.gap("the start of the log", "--since leaves it out");
+    if (cutBySince && !previous) this.notes.harmlessGap("the start of the log", "--since leaves it out");
     if (rotation) {
-      this.notes.gap(
+      this.notes.harmlessGap(
         `the start of the ${previous ? "previous log" : "log"}`,
         `${rotation} well after the container started: either the program was silent, or the kubelet rotated the start away`,
         "If it logs as it starts, pass the full log from your log store to analyze, or restart the pod and attach with --follow.",

@@ -28,10 +28,16 @@ export class Notes {
     this.observe("cluster", { type: "gap", what, why, remedy });
   }
 
+  /** For evidence that nobody asked for, or that cannot hide a fault. */
+  harmlessGap(what: string, why: string, remedy?: string): void {
+    this.observe("cluster", { type: "gap", what, why, remedy, harmless: true });
+  }
+
   /** A request failed. `right` is what it takes, such as `get on pods/log`. */
-  failed(what: string, error: unknown, right: string): void {
+  failed(what: string, error: unknown, right: string, { harmless = false } = {}): void {
     const remedy = hasStatus(error, 403) ? `Ask for ${right}.` : undefined;
     // An interrupt or a silent server fails everything that is left, which is one gap.
-    this.gap(error === this.api.signal.reason ? "the rest of the evidence" : what, describeError(error), remedy);
+    if (error === this.api.signal.reason) this.gap("the rest of the evidence", describeError(error));
+    else this.observe("cluster", { type: "gap", what, why: describeError(error), remedy, harmless });
   }
 }

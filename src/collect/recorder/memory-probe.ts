@@ -43,11 +43,12 @@ export class MemoryProbe implements Probe, Disposable {
     const { latest } = this;
     if (latest) return "refused" in latest && latest.refused !== "no-process" ? gapOf(latest) : undefined;
     if (!processes.some(({ isController }) => isController)) return undefined;
-    if (process.platform !== "linux") return gapOf({ informerDoctorSnapshot: 1, refused: "unsupported-system" });
+    if (process.platform !== "linux")
+      return { ...gapOf({ informerDoctorSnapshot: 1, refused: "unsupported-system" }), harmless: true };
     // A controller in another language has nothing to read, which matters only where the rest leaves a doubt.
     if (this.found !== "nothing" || verdict !== "inconclusive") return undefined;
     const why = "only a Go program can be read, and none was found among the command's processes";
-    return { ...gapOf({ informerDoctorSnapshot: 1, refused: "not-go" }), why };
+    return { ...gapOf({ informerDoctorSnapshot: 1, refused: "not-go" }), why, harmless: true };
   }
 
   [Symbol.dispose](): void {

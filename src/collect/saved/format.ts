@@ -1,7 +1,7 @@
 import type { Observation, Origin } from "../../model/evidence.js";
 
 export const FORMAT = "informer-doctor-evidence";
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 export const MANIFEST_FILE = "manifest.json";
 export const JOURNAL_FILE = "observations.jsonl";
 
@@ -25,3 +25,14 @@ export interface Arrival {
 }
 
 export type JournalEntry = { origin: Origin; observation: Observation } | Arrival;
+
+/** Format 1 did not say which gaps are harmless. These are the ones that were asked for, in its words. */
+const ASKED_FOR_IN_FORMAT_1 =
+  /^(?:the process's memory|the logs?\b|the (?:middle|rest) of|(?:the command's )?API traffic)/;
+const UNREADABLE_BY_NATURE_IN_FORMAT_1 = /^(?:it can be read only on Linux|only a Go program can be read)/;
+
+export function fromFormat1(observation: Observation): Observation {
+  if (observation.type !== "gap" || observation.undermines) return observation;
+  const { what, why } = observation;
+  return { ...observation, harmless: !ASKED_FOR_IN_FORMAT_1.test(what) || UNREADABLE_BY_NATURE_IN_FORMAT_1.test(why) };
+}

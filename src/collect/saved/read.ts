@@ -19,7 +19,7 @@ export function isSavedEvidence(directory: string): boolean {
   }
 }
 
-export function readManifest(directory: string): SavedInput[] {
+export function readManifest(directory: string): { formatVersion: number; inputs: SavedInput[] } {
   const manifest = parseJson(readText(directory, MANIFEST_FILE));
   const formatVersion = isObject(manifest) && manifest.formatVersion;
   if (typeof formatVersion === "number" && formatVersion > FORMAT_VERSION) {
@@ -29,7 +29,7 @@ export function readManifest(directory: string): SavedInput[] {
     );
   }
   const parsed = safeParse(MANIFEST, manifest);
-  if (parsed.success) return parsed.output.inputs;
+  if (parsed.success) return parsed.output;
   const fault = manifest === undefined ? "incomplete or damaged" : "damaged";
   throw new UserError(`${join(directory, MANIFEST_FILE)} is ${fault}; the .txt files beside it can still be analyzed`);
 }

@@ -1,18 +1,18 @@
 import type { ByteSink, EvidenceSink, Observation } from "../../model/evidence.js";
 import { counted } from "../../util/words.js";
-import type { Arrival, SavedInput } from "./format.js";
+import { type Arrival, fromFormat1, type SavedInput } from "./format.js";
 import { readJournal, readManifest, readSaved } from "./read.js";
 
 const NEWLINE = 0x0a;
 
 /** Hands a saved directory to the sink in the order in which it was collected, and says what is missing from it. */
 export function replaySaved(directory: string, sink: EvidenceSink): void {
-  const saved = readManifest(directory);
+  const { inputs: saved, formatVersion } = readManifest(directory);
   const inputs = new Map(saved.map((input) => [input.file, new Replay(directory, input, sink)]));
   const { entries, isCut } = readJournal(directory);
   for (const entry of entries) {
     if ("file" in entry) inputs.get(entry.file)?.advance(entry);
-    else sink.observe(entry.origin, entry.observation);
+    else sink.observe(entry.origin, formatVersion === 1 ? fromFormat1(entry.observation) : entry.observation);
   }
   const unfinished = [...inputs.values()].filter(({ ended }) => !ended);
   for (const input of unfinished) input.advance({ lines: 0, next: "end" });
@@ -23,7 +23,13 @@ export function replaySaved(directory: string, sink: EvidenceSink): void {
 }
 
 function incomplete(directory: string, why: string, undermines: boolean): Observation {
-  return { type: "gap", what: `part of ${directory}`, why: `the saved evidence is incomplete: ${why}`, undermines };
+  return {
+    type: "gap",
+    what: `part of ${directory}`,
+    why: `the saved evidence is incomplete: ${why}`,
+    undermines,
+    harmless: !undermines,
+  };
 }
 
 class Replay {

@@ -108,7 +108,26 @@ const OBSERVATIONS: { [O in Observation as Exclude<O["type"], "answer">]: Fields
     heldLists: optional(v.array(v.object({ group: text, resource: text, ms: number, released: optional(RELEASE) }))),
     usualCacheUses: optional(v.array(text)),
   },
-  gap: { what: text, why: text, remedy: maybeText, commands: optional(v.array(text)), undermines: maybeFlag },
+  gap: {
+    what: text,
+    why: text,
+    remedy: maybeText,
+    commands: optional(v.array(text)),
+    harmless: maybeFlag,
+    undermines: maybeFlag,
+  },
+  question: {
+    group: text,
+    version: text,
+    resource: text,
+    kind: text,
+    time: number,
+    namespace: text,
+    name: text,
+    uid: maybeText,
+    resourceVersion: maybeText,
+    labels: optional(v.record(text, text)),
+  },
   remark: { text },
 };
 
@@ -117,7 +136,7 @@ const INPUT = v.object({ file: v.pipe(text, v.regex(/^\w[\w.-]*$/)), origin: ORI
 
 export const MANIFEST = v.object({
   format: v.literal(FORMAT),
-  formatVersion: v.literal(FORMAT_VERSION),
+  formatVersion: v.picklist([1, FORMAT_VERSION]),
   inputs: v.array(INPUT),
 });
 

@@ -89,6 +89,7 @@ export class PageCollector {
       what: endpoint ? `${NAMES[page]} a second time` : NAMES[page],
       why: [...new Set(failures.map(({ why }) => why))].join("; ") || absence,
       remedy: failures.find(({ remedy }) => remedy)?.remedy,
+      harmless: true,
     };
   }
 

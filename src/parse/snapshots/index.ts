@@ -36,9 +36,9 @@ function* statementsOf(snapshot: Snapshot, line: number): Generator<Statement> {
   if (summary) yield { type: "dump", summary };
   const whole = !incomplete.includes("informers") && !incomplete.includes("controllers");
   yield { type: "snapshot", informers: informers.map(inspectedInformer), controllers, whole };
-  for (const part of incomplete) {
-    yield gap(`all of the process's ${part}`, "its memory changed while it was read, or there was too much of it");
-  }
+  const why = "its memory changed while it was read, or there was too much of it";
+  // Any live process changes while it is read. What a part of it shows is still so, and absence is not counted.
+  for (const part of incomplete) yield gap(`all of the process's ${part}`, why, part !== "informers");
 }
 
 function summarise({ goroutines, frames, incomplete }: Snapshot, line: number): DumpSummary | undefined {
@@ -56,6 +56,6 @@ function summarise({ goroutines, frames, incomplete }: Snapshot, line: number): 
   return summariser.finish(isCut, undefined);
 }
 
-function gap(what: string, why: string): Statement {
-  return { type: "observation", observation: { type: "gap", what, why } };
+function gap(what: string, why: string, harmless = false): Statement {
+  return { type: "observation", observation: { type: "gap", what, why, harmless } };
 }

@@ -1,4 +1,5 @@
-import type { ProcessReport, Report, RequestKind } from "../../model/report.js";
+import type { ProcessReport, Report } from "../../model/report.js";
+import type { RequestKind } from "../../model/traffic.js";
 import { UserError } from "../../util/errors.js";
 import { groupBy } from "../../util/group.js";
 import { distinct } from "../../util/known.js";
