@@ -19,7 +19,12 @@ module.exports = {
     forbid("no-cycle", {}, { circular: true }),
     forbid("unresolved", {}, { couldNotResolve: true, path: "^\\." }),
     forbid("model", { path: "^src/model/" }, { path: "^src/(?!model/)" }),
-    forbid("model-holds-only-types", {}, { path: "^src/model/", dependencyTypesNot: ["type-only"] }),
+    // Loading the schemas would slow every start.
+    forbid(
+      "model-is-imported-as-types",
+      { pathNot: "^src/(model/|collect/saved/schema\\.ts)" },
+      { path: "^src/model/", dependencyTypesNot: ["type-only"] },
+    ),
     forbid("unknown-folder", { path: `^src/(?!(${[...Object.keys(MAY_IMPORT), "model", "cli"].join("|")})/)` }, {}),
     ...Object.entries(MAY_IMPORT).map(([folder, others]) =>
       forbid(

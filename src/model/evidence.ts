@@ -1,128 +1,164 @@
 /**
  * What collectors hand to the pipeline. `--save` stores these shapes as they are, so they may gain optional fields
- * but never lose or rename one.
+ * but never lose or rename one. Each is declared once, as a schema. Only the reader of saved evidence loads the
+ * schemas; everything else imports the types that are derived from them.
  */
 
-import type { Standing } from "./sweep.js";
-import type { Trial } from "./trial.js";
+import * as v from "valibot";
+import { STANDING } from "./sweep.js";
+import { TRIAL } from "./trial.js";
 
 /** Microseconds since the Unix epoch. */
 export type Micros = number;
 
-export interface Origin {
+const [text, number, micros, flag] = [v.string(), v.number(), v.number(), v.boolean()];
+const { optional } = v;
+
+export const ORIGIN = v.object({
   /** The name that quotes carry: a file name, `stdin`, `pod/NAME log`. */
-  source: string;
+  source: text,
   /** The process that this is about, as `NAMESPACE/POD/CONTAINER` where known. Inputs without one are pooled. */
-  process?: string;
+  process: optional(text),
   /** Tells the runs of a process apart where the collector knows them; higher is later. Default: the latest. */
-  generation?: number;
+  generation: optional(number),
   /** The line of `source` on which this input begins, where it is part of a larger file. Default: 1. */
-  firstLine?: number;
+  firstLine: optional(number),
   /** Set on API traffic from an audit log, where the server's view of the caller is the only identity. */
-  client?: { user: string; agent: string };
-}
+  client: optional(v.object({ user: text, agent: text })),
+});
 
-/** A question that only the cluster can answer. A `namespace` of "" means cluster-wide. */
-export type Check =
-  | { type: "access"; verb: string; group: string; resource: string; namespace: string; name?: string }
-  | { type: "served"; kind?: string; resource?: string; group?: string; version?: string }
-  | { type: "api-service"; group: string; version: string }
-  | { type: "conversion-webhook"; group: string; kind: string }
-  | { type: "lease"; namespace: string; name: string }
-  /** Without a namespace: any object of that name. */
-  | { type: "object"; group: string; resource: string; name: string; namespace?: string }
-  | { type: "any-object"; group: string; version: string; resource: string; namespace: string };
+const SERVED_RESOURCE = v.object({ group: text, version: text, resource: text, kind: text, namespaced: flag });
 
-export type CheckOf<T extends Check["type"]> = Extract<Check, { type: T }>;
-
-export interface ServedResource {
-  group: string;
-  version: string;
-  resource: string;
-  kind: string;
-  namespaced: boolean;
-}
-
-export interface CheckResults {
+/** Questions that only the cluster can answer, each with its result. A `namespace` of "" means cluster-wide. */
+export const CHECKS = {
   /** For the account that the pod runs as. */
-  access: { allowed: boolean; user: string };
-  /** Everything that matches kind, resource and group, in any version. */
-  served: { matches: ServedResource[] };
-  /** `local` is true where the API server serves the group itself. */
-  "api-service": { exists: boolean; available: boolean; local?: boolean; reason?: string; service?: string };
-  /** `service` is NAMESPACE/NAME; both it and `readyEndpoints` are absent for a webhook that is given by URL. */
-  "conversion-webhook": { configured: boolean; service?: string; readyEndpoints?: number };
-  /** `holderAlive` is absent when the holder cannot be matched to a pod. */
-  lease: { exists: boolean; holder?: string; holderAlive?: boolean; renewedAt?: Micros; durationSeconds?: number };
-  object: { exists: boolean; namespace?: string; createdAt?: Micros };
-  "any-object": { exists: boolean };
-}
+  access: {
+    check: v.object({ verb: text, group: text, resource: text, namespace: text, name: optional(text) }),
+    result: v.object({ allowed: flag, user: text }),
+  },
+  served: {
+    check: v.object({ kind: optional(text), resource: optional(text), group: optional(text), version: optional(text) }),
+    /** Everything that matches kind, resource and group, in any version. */
+    result: v.object({ matches: v.array(SERVED_RESOURCE) }),
+  },
+  "api-service": {
+    check: v.object({ group: text, version: text }),
+    result: v.object({
+      exists: flag,
+      available: flag,
+      /** The API server serves the group itself. */
+      local: optional(flag),
+      reason: optional(text),
+      service: optional(text),
+    }),
+  },
+  "conversion-webhook": {
+    check: v.object({ group: text, kind: text }),
+    /** `service` is NAMESPACE/NAME; both it and `readyEndpoints` are absent for a webhook that is given by URL. */
+    result: v.object({ configured: flag, service: optional(text), readyEndpoints: optional(number) }),
+  },
+  lease: {
+    check: v.object({ namespace: text, name: text }),
+    result: v.object({
+      exists: flag,
+      holder: optional(text),
+      /** Absent when the holder cannot be matched to a pod. */
+      holderAlive: optional(flag),
+      renewedAt: optional(micros),
+      durationSeconds: optional(number),
+    }),
+  },
+  /** Without a namespace: any object of that name. */
+  object: {
+    check: v.object({ group: text, resource: text, name: text, namespace: optional(text) }),
+    result: v.object({ exists: flag, namespace: optional(text), createdAt: optional(micros) }),
+  },
+  "any-object": {
+    check: v.object({ group: text, version: text, resource: text, namespace: text }),
+    result: v.object({ exists: flag }),
+  },
+};
 
-export type Answer = { [T in Check["type"]]: { check: CheckOf<T>; result: CheckResults[T] } }[Check["type"]];
-
-/** Evidence that is not text. */
-export type Observation =
+/** Evidence that is not text, by its `type`. The answer to a check is an observation too. */
+export const OBSERVATIONS = {
   /** The moment up to which the process was watched: silence before it is real silence. */
-  | { type: "now"; time: Micros }
+  now: v.object({ time: micros }),
   /** Says whether this source holds everything since the process began. */
-  | { type: "coverage"; of: "log" | "traffic"; fromStart: boolean }
-  /** `workload` is TYPE/NAME as `attach` takes it; `user` is the account that the process acts as. */
-  | {
-      type: "identity";
-      namespace?: string;
-      pod?: string;
-      container?: string;
-      workload?: string;
-      user?: string;
-      image?: string;
-      /** Whom the container runs as, where that is known. */
-      uid?: number;
-      /** Its program is not process 1, since the pod shares a process namespace. */
-      sharesProcesses?: true;
-    }
+  coverage: v.object({ of: v.picklist(["log", "traffic"]), fromStart: flag }),
+  identity: v.object({
+    namespace: optional(text),
+    pod: optional(text),
+    container: optional(text),
+    /** TYPE/NAME, as `attach` takes it. */
+    workload: optional(text),
+    /** The account that the process acts as. */
+    user: optional(text),
+    image: optional(text),
+    /** Whom the container runs as, where that is known. */
+    uid: optional(number),
+    /** Its program is not process 1, since the pod shares a process namespace. */
+    sharesProcesses: optional(v.literal(true)),
+  }),
   /** One run of a container or local command; send it with that run's `generation`. */
-  | {
-      type: "container";
-      startedAt?: Micros;
-      finishedAt?: Micros;
-      /** The kubelet's word: OOMKilled, Error, Completed, CrashLoopBackOff, ImagePullBackOff. */
-      reason?: string;
-      exitCode?: number;
-      ready?: boolean;
-      restarts?: number;
-      memoryLimit?: string;
-    }
-  | { type: "pod-event"; reason: string; message: string; time?: Micros }
-  | Standing
-  | Trial
-  | ({ type: "answer"; time?: Micros } & Answer)
+  container: v.object({
+    startedAt: optional(micros),
+    finishedAt: optional(micros),
+    /** The kubelet's word: OOMKilled, Error, Completed, CrashLoopBackOff, ImagePullBackOff. */
+    reason: optional(text),
+    exitCode: optional(number),
+    ready: optional(flag),
+    restarts: optional(number),
+    memoryLimit: optional(text),
+  }),
+  "pod-event": v.object({ reason: text, message: text, time: optional(micros) }),
+  standing: STANDING,
+  trial: TRIAL,
   /** Something that could not be collected or read, and what the user can do about it. It rules out a good verdict. */
-  | {
-      type: "gap";
-      what: string;
-      why: string;
-      remedy?: string;
-      commands?: string[];
-      /** Nobody asked for it, or it cannot hide a fault, so the verdict stands. */
-      harmless?: boolean;
-      /** It puts what was read in doubt too, so no finding is confirmed. */
-      undermines?: boolean;
-    }
+  gap: v.object({
+    what: text,
+    why: text,
+    remedy: optional(text),
+    commands: optional(v.array(text)),
+    /** Nobody asked for it, or it cannot hide a fault, so the verdict stands. */
+    harmless: optional(flag),
+    /** It puts what was read in doubt too, so no finding is confirmed. */
+    undermines: optional(flag),
+  }),
   /**
    * The object that `why` asks about. A `namespace` of "" is a cluster-scoped object's. The fields after `name` are the
    * server's at `time`, and are absent for a Secret.
    */
-  | (Omit<ServedResource, "namespaced"> & {
-      type: "question";
-      time: Micros;
-      namespace: string;
-      name: string;
-      uid?: string;
-      resourceVersion?: string;
-      labels?: Record<string, string>;
-    })
+  question: v.object({
+    group: text,
+    version: text,
+    resource: text,
+    kind: text,
+    time: micros,
+    namespace: text,
+    name: text,
+    uid: optional(text),
+    resourceVersion: optional(text),
+    labels: optional(v.record(text, text)),
+  }),
   /** A choice that the collector made, such as which replica it looked at. */
-  | { type: "remark"; text: string };
+  remark: v.object({ text }),
+};
+
+type Checks = typeof CHECKS;
+type Observations = typeof OBSERVATIONS;
+type Tagged<Type, Schema extends v.GenericSchema> = { type: Type } & v.InferOutput<Schema>;
+
+export type Origin = v.InferOutput<typeof ORIGIN>;
+export type ServedResource = v.InferOutput<typeof SERVED_RESOURCE>;
+
+export type Check = { [T in keyof Checks]: Tagged<T, Checks[T]["check"]> }[keyof Checks];
+export type CheckOf<T extends Check["type"]> = Extract<Check, { type: T }>;
+export type CheckResults = { [T in keyof Checks]: v.InferOutput<Checks[T]["result"]> };
+export type Answer = { [T in Check["type"]]: { check: CheckOf<T>; result: CheckResults[T] } }[Check["type"]];
+
+export type Observation =
+  | { [T in keyof Observations]: Tagged<T, Observations[T]> }[keyof Observations]
+  | ({ type: "answer"; time?: Micros } & Answer);
 
 export interface ByteSink {
   write(chunk: Uint8Array): void;

@@ -1,31 +1,40 @@
-/** One line of an `--expect` file. Without a `namespace` it is cluster-wide. */
-export interface ExpectedInformer {
-  /** With its group: `deployments.apps`. */
-  resource: string;
-  namespace?: string;
-  labelSelector?: string;
-  fieldSelector?: string;
-}
+import * as v from "valibot";
 
-export interface Expectation {
-  file: string;
-  informers: (ExpectedInformer & { line: number })[];
-}
+const [text, number] = [v.string(), v.number()];
+const { optional } = v;
+
+/** One line of an `--expect` file. Without a `namespace` it is cluster-wide. */
+const EXPECTED_INFORMER = v.object({
+  /** With its group: `deployments.apps`. */
+  resource: text,
+  namespace: optional(text),
+  labelSelector: optional(text),
+  fieldSelector: optional(text),
+});
+
+const EXPECTATION = v.object({
+  file: text,
+  informers: v.array(v.object({ ...EXPECTED_INFORMER.entries, line: number })),
+});
 
 /** The first list of a resource, as `run` held it back. */
-export interface HeldList {
-  group: string;
-  resource: string;
-  ms: number;
+const HELD_LIST = v.object({
+  group: text,
+  resource: text,
+  ms: number,
   /** When it was let through, in microseconds, and how much the command had printed by then. Absent while it is held. */
-  released?: { time: number; outputLines: number };
-}
+  released: optional(v.object({ time: number, outputLines: number })),
+});
 
 /** What `run` put its command to, beyond starting it. A later one replaces the fields that it has. */
-export interface Trial {
-  type: "trial";
-  expectation?: Expectation;
-  heldLists?: HeldList[];
+export const TRIAL = v.object({
+  expectation: optional(EXPECTATION),
+  heldLists: optional(v.array(HELD_LIST)),
   /** The keys of the lister misses and writes that the command also has with nothing held back. */
-  usualCacheUses?: string[];
-}
+  usualCacheUses: optional(v.array(text)),
+});
+
+export type ExpectedInformer = v.InferOutput<typeof EXPECTED_INFORMER>;
+export type Expectation = v.InferOutput<typeof EXPECTATION>;
+export type HeldList = v.InferOutput<typeof HELD_LIST>;
+export type Trial = { type: "trial" } & v.InferOutput<typeof TRIAL>;

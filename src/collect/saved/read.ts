@@ -41,7 +41,7 @@ export function readJournal(directory: string): { entries: JournalEntry[]; isCut
   const isCut = !text.endsWith("\n") && parseJson(lines.at(-1) ?? "") === undefined;
   const entries = (isCut ? lines.slice(0, -1) : lines).flatMap((line, index) => {
     try {
-      return line.trim() === "" ? [] : (parseEntry(JSON.parse(line)) ?? []);
+      return line.trim() === "" ? [] : (parseEntry(line) ?? []);
     } catch {
       throw new UserError(`${join(directory, JOURNAL_FILE)}:${index + 1} is damaged`);
     }
