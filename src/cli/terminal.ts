@@ -12,7 +12,8 @@ interface Screen {
 /** How to draw on a stream. `--no-color` arrives here as NO_COLOR. */
 export function terminalStyle(stream: Screen, env: NodeJS.ProcessEnv = process.env): Style {
   const height = stream.isTTY && stream.rows ? stream.rows - 1 : undefined;
-  return { width: widthOf(stream, env), height, color: wantsColor(stream, env) };
+  const continuesCommands = height !== undefined && process.platform !== "win32";
+  return { width: widthOf(stream, env), height, continuesCommands, color: wantsColor(stream, env) };
 }
 
 /** Whether lines on the stream can be redrawn. */

@@ -99,7 +99,7 @@ function hedged(finding: Judged): Judged {
 
 function judgeRun(run: Run, { ignore, isBystander, completeness }: Judging): JudgedRun {
   const all = judge(run)
-    .filter(({ rule }) => !(isBystander && rule.fitsAnyProgram))
+    .filter(({ rule, fitsAnyProgram = rule.fitsAnyProgram }) => !(isBystander && fitsAnyProgram))
     .map((finding) => ({ ...finding, ...inClientsTerms(finding, run) }));
   const kept = all.filter(({ rule }) => !ignore.includes(rule.code));
   const findings = completeness === "undermined" ? kept.map(hedged) : kept;

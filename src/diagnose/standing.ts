@@ -1,6 +1,6 @@
-import type { Standing } from "../model/sweep.js";
+import type { Standing } from "../model/scan.js";
 
-/** Why a sweep lists the process, whatever its log says. The strongest sign comes first. */
+/** Why a scan lists the process, whatever its log says. The strongest sign comes first. */
 export function foundBy(standing: Standing | undefined): string[] | undefined {
   const { program, leases, controllerReplica, watchBinding } = standing ?? {};
   const signs = [

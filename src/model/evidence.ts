@@ -5,7 +5,7 @@
  */
 
 import * as v from "valibot";
-import { STANDING } from "./sweep.js";
+import { STANDING } from "./scan.js";
 import { TRIAL } from "./trial.js";
 
 /** Microseconds since the Unix epoch. */
@@ -94,10 +94,12 @@ export const OBSERVATIONS = {
     /** The account that the process acts as. */
     user: optional(text),
     image: optional(text),
-    /** Whom the container runs as, where that is known. */
+    /** The user as which a debug container can signal it, where one is known. */
     uid: optional(number),
     /** Its program is not process 1, since the pod shares a process namespace. */
     sharesProcesses: optional(v.literal(true)),
+    /** A reader was tried in the cluster and failed; the gap says what else can work. */
+    inspectionFailed: optional(v.literal(true)),
   }),
   /** One run of a container or local command; send it with that run's `generation`. */
   container: v.object({

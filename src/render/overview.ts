@@ -55,7 +55,7 @@ export function overviewOf(report: Report, options: RenderOptions): Overview {
     (finding, row) => finding.sharedCause ?? [row, finding.code, finding.title],
   );
   const workloads = [...groupBy(shown.toSorted(worstFirst), nameOf).values()];
-  // A sweep lists what it could not judge too, which says less than that the evidence was inconclusive.
+  // A scan lists what it could not judge too, which says less than that the evidence was inconclusive.
   const outcomeOf: Wording = (verdict) =>
     verdict === "inconclusive" && options.detailsCommand ? "not judged" : verdict;
   const rowFor = (replicas: [ProcessReport, ...ProcessReport[]]): OverviewRow =>

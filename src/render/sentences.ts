@@ -13,8 +13,8 @@ export function wrapSentences(text: string, width: number, paint: Paint): string
 }
 
 /** A terminal would cut a long command in mid-word, so there it is continued as a shell reads it. Else it stays whole. */
-export function commandLines(command: string, width: number, { height, paint }: Page): string[] {
-  const isContinued = height !== undefined && command.length > width && process.platform !== "win32";
+export function commandLines(command: string, width: number, { continuesCommands, paint }: Page): string[] {
+  const isContinued = continuesCommands && command.length > width;
   const lines = isContinued ? wrap(glued(command, QUOTED_ARGUMENT), width - 4, false) : [command];
   return lines
     .map((line, index) => `${index > 0 ? "  " : ""}${line}${index < lines.length - 1 ? " \\" : ""}`)

@@ -27,16 +27,18 @@ export interface Page {
   width: number;
   /** On a terminal: the rows that stay in sight once the prompt is back. */
   height?: number;
+  /** A long command may be continued with a backslash, as on a terminal with a POSIX shell. */
+  continuesCommands?: boolean;
   paint: Paint;
 }
 
 const NARROWEST = 40;
 const WIDEST = 120;
 
-export function pageOf({ width, height, color }: Style): Page {
+export function pageOf({ width, color, ...rest }: Style): Page {
   return {
     width: Math.min(WIDEST, Math.max(NARROWEST, Math.floor(width) || 80)),
-    height,
+    ...rest,
     paint: (tone, text) => (color ? TONES[tone](text) : text),
   };
 }

@@ -118,10 +118,10 @@ test("what a later release adds within the format is passed over", () => {
 
 test("a newer format is refused by name", () => {
   const { dir } = saveExample();
-  writeFileSync(join(dir, "manifest.json"), '{"format": "informer-doctor-evidence", "formatVersion": 2}');
+  writeFileSync(join(dir, "manifest.json"), '{"format": "informer-doctor-evidence", "formatVersion": 99}');
   rmSync(join(dir, "observations.jsonl"));
   expect(isSavedEvidence(dir)).toBe(true);
-  expect(() => replayed(dir)).toThrow(/saved in format 2, and this release reads up to format 1; upgrade/);
+  expect(() => replayed(dir)).toThrow(/saved in format 99, and this release reads up to format 2; upgrade/);
 });
 
 test.for(["{", "null", '{"origin": {"source": "x"}, "observation": {"type": "gap"}}'])(

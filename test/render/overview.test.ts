@@ -22,7 +22,7 @@ describe("several processes", () => {
     );
   });
 
-  it("include what a sweep found and could not judge, with why it was found", () => {
+  it("include what a scan found and could not judge, with why it was found", () => {
     const found = { ...pod("dns", "inconclusive"), isController: false, foundBy: ["holds a Lease"] };
     expect(show(report({ processes: [found] }), "text", { detailsCommand })).toMatch(/dns +not judged +holds a Lease/);
   });

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
+import { fromFormat1 } from "../../src/collect/saved/format.js";
 import { replaySaved } from "../../src/collect/saved/index.js";
 import { spySink } from "../attach/support.js";
 import { runCli } from "../cli/run-cli.js";
@@ -30,7 +31,9 @@ describe.for([
       .split("\n")
       .map((line) => JSON.parse(line));
     const observed = journal.flatMap(({ origin, observation }) =>
-      observation ? [["observe", origin, observation]] : [],
+      observation
+        ? [["observe", origin, observation.type === "gap" ? { ...observation, harmless: true } : observation]]
+        : [],
     );
     expect(calls.filter(([call]) => call === "observe")).toEqual(observed);
     expect(calls.filter(([call]) => call === "open")).toEqual(inputs.map(({ origin }) => ["open", origin]));
@@ -42,4 +45,18 @@ describe.for([
     expect(report.verdict).toBe(verdict);
     expect(report.findings[0]).toMatchObject({ code, confidence });
   });
+});
+
+test.for([
+  ["a goroutine dump", "no pprof on port 8080", true],
+  ["the start of the log", "--since leaves it out", true],
+  ["the process's memory", "it can be read only on Linux, on amd64 and arm64", true],
+  [
+    "the process's memory",
+    "kernel.yama.ptrace_scope is 1, which lets a process read only those that it started",
+    false,
+  ],
+  ["the log", "403 Forbidden", false],
+])("a gap in format 1 for %s (%s) is harmless: %s", ([what, why, harmless]) => {
+  expect(fromFormat1({ type: "gap", what, why })).toEqual({ type: "gap", what, why, harmless });
 });

@@ -12,7 +12,7 @@ export async function collectEvents(api: Api, notes: Notes, { pod, container }: 
   try {
     events = await api.list(apiPath`/api/v1/namespaces/${namespaceOf(pod)}/events`, { fieldSelector });
   } catch (error) {
-    return notes.failed("the pod's events", error, "list on events");
+    return notes.failed("the pod's events", error, "list on events", { harmless: true });
   }
   for (const event of events) {
     const { type, reason = "", message = "", involvedObject } = event;

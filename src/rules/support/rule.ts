@@ -21,13 +21,15 @@ export interface Draft extends Pick<Finding, Told> {
   confirm?: Steps;
   /** The informers at fault, where they are known. A time-out that names another names an innocent one. */
   culprits?: Target[];
-  /** Where this finding explains more or less than its rule's do as a rule. */
+  /** Replaces the rule's `explains` for this finding. */
   explains?: Symptom[];
   /** If a cause explains this symptom, the draft becomes that cause's effect. */
   symptom?: { type: Symptom; effect?: string; evidence?: Evidence[] };
   /** For the picture of the start. */
   neverStarted?: Target[];
   faultySources?: { source: Source; state: "blocked" | "stopped" }[];
+  /** Like the rule's flag, for this finding alone. */
+  fitsAnyProgram?: true;
   /** A later run that looks healthy may have it too, since only a dump shows it. */
   hidesWithoutDump?: boolean;
 }

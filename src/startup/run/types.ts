@@ -2,7 +2,7 @@ import type { DumpSummary } from "../../model/dump.js";
 import type { Answer, Micros, Observation } from "../../model/evidence.js";
 import type { Cause, Failure, InspectedInformer, MetricName, SourceName, Target } from "../../model/facts.js";
 import type { KnownProgram } from "../../model/program.js";
-import type { Standing } from "../../model/sweep.js";
+import type { Standing } from "../../model/scan.js";
 import type { Trial } from "../../model/trial.js";
 import type { Place, Seen, Sighting, StatementOf } from "../sighting.js";
 import type { CacheUse } from "./cache-uses.js";
@@ -154,7 +154,7 @@ export interface Circumstances {
   identity: Omit<ObservationOf<"identity">, "type">;
   container?: { facts: ObservationOf<"container">; place: Place };
   probeKill?: Place;
-  /** What a sweep found. Only the latest run has it. */
+  /** What a scan found. Only the latest run has it. */
   standing?: Standing;
   trial?: Partial<Trial>;
   program?: KnownProgram;

@@ -1,6 +1,6 @@
 import type { RbacV1Subject, V1Role, V1RoleBinding } from "@kubernetes/client-node";
 import type { Api } from "../../../kube/api.js";
-import type { Binding, Standing } from "../../../model/sweep.js";
+import type { Binding, Standing } from "../../../model/scan.js";
 import { type Collection, keyOf, listEach, type Reach } from "./lists.js";
 
 export type Grants = Pick<Standing, "watchBinding" | "danglingBindings">;

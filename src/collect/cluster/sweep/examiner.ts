@@ -1,5 +1,5 @@
 import type { V1Pod } from "@kubernetes/client-node";
-import type { Standing } from "../../../model/sweep.js";
+import type { Standing } from "../../../model/scan.js";
 import { containersToRead, mostTelling } from "../choose.js";
 import { isReady, nameOf, namespaceOf, type PodContainer, statusOf } from "../pods.js";
 import { shortlist } from "../replicas.js";

@@ -1,6 +1,6 @@
 import type { V1Lease, V1Pod } from "@kubernetes/client-node";
 import type { Api } from "../../../kube/api.js";
-import type { HeldLease } from "../../../model/sweep.js";
+import type { HeldLease } from "../../../model/scan.js";
 import { groupBy } from "../../../util/group.js";
 import { commandLineOf, micros, nameOf, namespaceOf, ownerOf } from "../pods.js";
 import { hostOf } from "../replicas.js";

@@ -1,7 +1,7 @@
 import type { V1Pod, V1ServiceAccount } from "@kubernetes/client-node";
 import type { Api } from "../../../kube/api.js";
 import type { Micros } from "../../../model/evidence.js";
-import type { HeldLease, Standing } from "../../../model/sweep.js";
+import type { HeldLease, Standing } from "../../../model/scan.js";
 import { distinct } from "../../../util/known.js";
 import { accountOf, candidateContainers, micros, namespaceOf, type PodContainer, specOf, statusOf } from "../pods.js";
 import { findGrants } from "./bindings.js";
