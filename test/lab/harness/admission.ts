@@ -1,6 +1,6 @@
 import type { Manifest } from "./api.js";
-import { IDLE_CONTAINER } from "./catalogue/objects.js";
-import type { Patient } from "./catalogue/types.js";
+import { BULK_CONTENT } from "./catalogue/objects.js";
+import type { BulkResource, Patient } from "./catalogue/types.js";
 import type { Lab } from "./lab.js";
 import { grant, type Rights, untilGranted } from "./rbac.js";
 import { waitFor } from "./wait.js";
@@ -27,13 +27,20 @@ export interface Admission {
   remove(): Promise<void>;
 }
 
-async function fill(lab: Lab, namespace: string, count: number): Promise<void> {
-  const template = { spec: { containers: [IDLE_CONTAINER] } };
+async function fill(
+  lab: Lab,
+  namespace: string,
+  count: number,
+  resource: BulkResource = "podtemplates",
+): Promise<void> {
   let next = 0;
   const worker = async (): Promise<void> => {
     while (next < count) {
-      const metadata = { name: `template-${next++}` };
-      await lab.api.call("POST", `/api/v1/namespaces/${namespace}/podtemplates`, { metadata, template });
+      const metadata = { name: `bulk-${next++}` };
+      await lab.api.call("POST", `/api/v1/namespaces/${namespace}/${resource}`, {
+        metadata,
+        ...BULK_CONTENT[resource],
+      });
     }
   };
   await Promise.all(Array.from({ length: 16 }, worker));
@@ -58,7 +65,7 @@ export async function admit(lab: Lab, patient: Patient, options: AdmissionOption
   await lab.api.apply(...manifests);
   await untilGranted(lab.api, user, rights, namespace);
   if (patient.failingPath) await untilFailing(lab, patient.failingPath(namespace));
-  await fill(lab, namespace, options.bulk ?? patient.bulk ?? 0);
+  await fill(lab, namespace, options.bulk ?? patient.bulk ?? 0, patient.bulkOf);
   const clusterScoped = manifests.filter(({ metadata }) => !metadata.namespace);
   return {
     namespace,
