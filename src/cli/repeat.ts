@@ -2,13 +2,15 @@ import { shellQuote } from "../util/words.js";
 import { type Arguments, dashed } from "./arguments.js";
 import { type Flag, type Flags, PROGRAM } from "./command.js";
 
-/** A hint brings its own format, must come to an end, and must not write over what this command saved. */
-const NOT_REPEATED = new Set(["output", "no-color", "follow", "save"]);
+/** A hint brings its own format, must come to an end, and must write nothing: not over a saved folder, nor to a cluster. */
+const NOT_REPEATED = /^(?:output|no-color|follow|save|force|inspect-\w+)$/;
 const URL_USERINFO = /(?<=:\/\/)[^/?#]*@/;
 
 /** The invocation as a hint repeats it. */
 export function repeatable({ operands, given, rest }: Arguments, flags: Flags): string {
-  const kept = [...given].filter(([name]) => !NOT_REPEATED.has(name));
+  // Under `run`, --inspect is a switch that adds nothing to a cluster.
+  const addsReader = (name: string): boolean => name === "inspect" && flags[name]?.type === "string";
+  const kept = [...given].filter(([name]) => !NOT_REPEATED.test(name) && !addsReader(name));
   const words = [...operands, ...kept.flatMap(([name, all]) => all.flatMap((one) => spelled(name, one, flags[name])))];
   const own = words.map((word) => word.replace(URL_USERINFO, "USER:PASSWORD@"));
   return [PROGRAM, ...[...own, ...(rest ? ["--", ...rest] : [])].map(shellQuote)].join(" ");

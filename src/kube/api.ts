@@ -7,14 +7,14 @@ import { pause } from "../util/pause.js";
 import { ApiError, hasStatus } from "./api-error.js";
 import type { Connection, Credentials } from "./connection.js";
 import { exchange, type Limits, type Reply, TimeoutError } from "./http.js";
-import { clockOffsetMs, retryAfterSeconds } from "./reply-headers.js";
 
 export const USER_AGENT = `kubectl-informer-doctor/${packageJson.version}`;
 
 const MAX_BYTES = 256 * 1024 * 1024;
 const PAGE_SIZE = 500;
 const MAX_RETRIES = 5;
-const LONGEST_RETRY_SECONDS = 30;
+/** Priority and Fairness asks for up to 32 s. */
+const LONGEST_RETRY_SECONDS = 60;
 const PULSE_TIMEOUT_MS = 2000;
 
 type Query = Record<string, string | number | boolean | undefined>;
@@ -24,7 +24,7 @@ interface RequestOptions extends Partial<Pick<Limits, "maxBytes" | "totalMs" | "
   accept?: string;
   body?: object;
   /** By default GET, or POST with a body. */
-  method?: "PATCH";
+  method?: "PATCH" | "DELETE";
   contentType?: string;
 }
 
@@ -76,10 +76,14 @@ export class Api {
 
   /** Holds only one page at a time, for a caller that keeps little of each item. */
   async *items<T>(path: string, { query, accept }: RequestOptions = {}): AsyncGenerator<T> {
+    const pageAt = (token?: string): Promise<{ items?: T[]; metadata?: { continue?: string } }> =>
+      this.json(path, { query: { ...query, limit: PAGE_SIZE, continue: token }, accept });
+    // For a token that has expired, the server offers one that goes on from the same key in its latest state.
+    const goOn = (error: unknown): ReturnType<typeof pageAt> =>
+      error instanceof ApiError && error.continueToken ? pageAt(error.continueToken) : Promise.reject(error);
     let next: string | undefined;
     do {
-      const options = { query: { ...query, limit: PAGE_SIZE, continue: next }, accept };
-      const page = await this.json<{ items?: T[]; metadata?: { continue?: string } }>(path, options);
+      const page = await pageAt(next).catch(goOn);
       yield* page.items ?? [];
       next = page.metadata?.continue;
     } while (next);
@@ -116,7 +120,8 @@ export class Api {
     const send = (): Promise<Reply> => this.sendAsUser(path, options);
     try {
       // A kept-alive socket may have been closed by the other end just now. A patch may have been applied by then.
-      const isWorthAnotherTry = ({ code }: NodeJS.ErrnoException): boolean => code === "ECONNRESET" && !options.method;
+      const isWorthAnotherTry = ({ code }: NodeJS.ErrnoException): boolean =>
+        code === "ECONNRESET" && options.method !== "PATCH";
       return await send().catch((error) => (isWorthAnotherTry(error) ? send() : Promise.reject(error)));
     } catch (error) {
       await this.throwIfServerIsDead();
@@ -169,4 +174,19 @@ export class Api {
     this.hasAnswered = true;
     return reply;
   }
+}
+
+/** The Date header has whole seconds, so the local clock is kept unless the header rules it out. */
+function clockOffsetMs({ headers }: Reply, sentAt: number, receivedAt: number): number {
+  const serverTime = Date.parse(headers.date ?? "");
+  const disagrees = serverTime > receivedAt || serverTime + 1000 < sentAt;
+  return disagrees ? serverTime + 500 - receivedAt : 0;
+}
+
+/** Undefined where the server does not ask for another try. */
+function retryAfterSeconds({ status, headers }: Reply): number | undefined {
+  const header = headers["retry-after"];
+  if (status !== 429 && (status < 500 || header === undefined)) return undefined;
+  const seconds = /^\d+$/.test(header ?? "") ? Number(header) : (Date.parse(header ?? "") - Date.now()) / 1000;
+  return Number.isNaN(seconds) ? 1 : seconds;
 }

@@ -165,7 +165,7 @@ test("a port-forward that is refused is one gap", async () => {
 
 test.for([
   ["a fault that was read is reported", { container: COREDNS, status: { ready: false } }, "broken", 1],
-  ["half a sweep is not healthy", {}, "inconclusive", 3],
+  ["half a scan is not healthy", {}, "inconclusive", 3],
 ] as const)("after Ctrl-C, %s", async ([, first, verdict, exitCode]) => {
   const pods = [pod("first", first), ...numbered(12)];
   const logs = { ...eachLog(pods, () => undefined), first: exitCode === 1 ? logOf("hello") : SYNCED };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { takeSurvey } from "../../src/collect/cluster/sweep/survey.js";
-import { listGaps } from "../../src/collect/cluster/sweep/tally.js";
+import { takeSurvey } from "../../src/collect/cluster/scan/survey.js";
+import { listGaps } from "../../src/collect/cluster/scan/tally.js";
 import { fakeCluster } from "../attach/fake-cluster.js";
 import { account, binding, LEASES, lease, pod, RBAC, role } from "./estate.js";
 

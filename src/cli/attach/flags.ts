@@ -1,11 +1,12 @@
-import type { InspectMode } from "../../collect/cluster/ephemeral/container.js";
+import type { InspectMode } from "../../collect/cluster/memory/reader.js";
 import { UserError } from "../../util/errors.js";
 import { type Flags, type Invocation, REPORT_FLAGS } from "../command.js";
 import { KUBECTL_FLAGS, parseDuration, SAVE_FLAG } from "../kubectl-flags.js";
 
 export type AttachFlags = Invocation<typeof ATTACH_FLAGS>["flags"];
 
-export const DEFAULT_IMAGE = "node:24-alpine";
+export const DEFAULT_IMAGE = "docker.io/library/node:24-alpine";
+export const DEFAULT_READER_NAMESPACE = "kube-system";
 export const DEFAULT_WAIT_MS = 5 * 60_000;
 
 const group = "Debug endpoint flags:";
@@ -25,9 +26,33 @@ function parsePid(pid: number): number {
 }
 
 function parseInspectMode(word: string): InspectMode {
-  if (word === "restricted" || word === "privileged") return word;
-  throw new UserError(`give --inspect or --inspect=privileged, not --inspect=${word}`);
+  if (word === "restricted" || word === "privileged" || word === "node") return word;
+  throw new UserError(`give --inspect or --inspect=privileged or --inspect=node, not --inspect=${word}`);
 }
+
+export const INSPECT_FLAGS = {
+  inspect: {
+    group: MEMORY,
+    type: "string",
+    bare: "restricted",
+    describe:
+      "Read it from an ephemeral container, which cannot be removed; =privileged adds SYS_PTRACE; =node reads it from a short-lived hostPID pod",
+    coerce: parseInspectMode,
+  },
+  "inspect-namespace": {
+    group: MEMORY,
+    type: "string",
+    defaultDescription: DEFAULT_READER_NAMESPACE,
+    describe: "Namespace of the pod that --inspect=node makes",
+  },
+  "inspect-image": {
+    group: MEMORY,
+    type: "string",
+    defaultDescription: DEFAULT_IMAGE,
+    describe: "Image of the reader, with Node 20 or later",
+  },
+  force: { group: MEMORY, type: "boolean", describe: "Add the ephemeral container even if it may not fit or work" },
+} as const satisfies Flags;
 
 export const ATTACH_FLAGS = {
   ...REPORT_FLAGS,
@@ -60,20 +85,7 @@ export const ATTACH_FLAGS = {
     describe: "Read this process of this machine, or the controller that it started",
     coerce: parsePid,
   },
-  inspect: {
-    group: MEMORY,
-    type: "string",
-    bare: "restricted",
-    describe: "Read it from an ephemeral container, which cannot be removed; --inspect=privileged adds SYS_PTRACE",
-    coerce: parseInspectMode,
-  },
-  "inspect-image": {
-    group: MEMORY,
-    type: "string",
-    defaultDescription: DEFAULT_IMAGE,
-    describe: "Image of that container, with Node 20 or later",
-  },
-  force: { group: MEMORY, type: "boolean", describe: "Add it even if the pod's memory limit may leave no room" },
+  ...INSPECT_FLAGS,
   url: { group, type: "string", array: true, describe: "Debug endpoint to dial directly; can be repeated" },
   "pprof-port": portFlag("pprof-port", "/debug/pprof"),
   "metrics-port": portFlag("metrics-port", "/metrics"),

@@ -1,4 +1,4 @@
-import { scan } from "../../collect/cluster/scan.js";
+import { scan } from "../../collect/cluster/scan/index.js";
 import { programOf } from "../../parse/logs/programs/index.js";
 import { UserError } from "../../util/errors.js";
 import { shellQuote } from "../../util/words.js";

@@ -53,13 +53,20 @@ export function isOver(pod: V1Pod): boolean {
 }
 
 export function hasStarted(pod: V1Pod): boolean {
-  return (pod.status?.containerStatuses ?? []).some(
-    ({ state, lastState }) => state?.running || state?.terminated || lastState?.terminated,
-  );
+  return runningContainers(pod).some(({ name }) => {
+    const { state, lastState } = statusOf({ pod, container: name }) ?? {};
+    return state?.running || state?.terminated || lastState?.terminated;
+  });
 }
 
 export function containersOf(pod: V1Pod): V1Container[] {
   return [...(pod.spec?.containers ?? []), ...(pod.spec?.initContainers ?? [])];
+}
+
+/** The containers that run for as long as the pod does, which include native sidecars. */
+export function runningContainers(pod: V1Pod): V1Container[] {
+  const sidecars = (pod.spec?.initContainers ?? []).filter(({ restartPolicy }) => restartPolicy === "Always");
+  return [...(pod.spec?.containers ?? []), ...sidecars];
 }
 
 export function specOf({ pod, container }: PodContainer): V1Container | undefined {
@@ -71,7 +78,7 @@ export function statusOf({ pod, container }: PodContainer): V1ContainerStatus | 
   return statuses.find(({ name }) => name === container);
 }
 
-/** Who the container runs as. Before Kubernetes 1.33 its status does not say, and then only its image may know. */
+/** Who the container runs as. With containerd 1.7 its status does not say, and then only its image may know. */
 export function userOf(podContainer: PodContainer): { uid?: number; gid?: number } {
   const own = specOf(podContainer)?.securityContext;
   const shared = podContainer.pod.spec?.securityContext;
@@ -84,7 +91,7 @@ export function userOf(podContainer: PodContainer): { uid?: number; gid?: number
 
 /** The containers that may be a controller, likeliest first. */
 export function candidateContainers(pod: V1Pod): string[] {
-  const all = pod.spec?.containers ?? [];
+  const all = runningContainers(pod);
   const own = all.filter(({ name }) => !SIDECAR.test(name));
   const preferred = pod.metadata?.annotations?.["kubectl.kubernetes.io/default-container"];
   const score = (container: V1Container): number =>

@@ -5,11 +5,12 @@ import type { Refusal } from "../../model/snapshot.js";
 type Gap = Extract<Observation, { type: "gap" }>;
 type Reason = Pick<Gap, "why" | "remedy" | "commands">;
 
+export const MEMORY = "the process's memory";
 const USE_PPROF = "A goroutine dump from its pprof page shows part of the same.";
 
 /** Why a process could not be inspected, and what would work on the machine that it runs on. */
 export function gapOf(refusal: Refusal): Gap {
-  return { type: "gap", what: "the process's memory", ...reasonOf(refusal) };
+  return { type: "gap", what: MEMORY, ...reasonOf(refusal) };
 }
 
 function reasonOf(refusal: Refusal): Reason {
@@ -34,6 +35,8 @@ function reasonOf(refusal: Refusal): Reason {
       };
     case "denied":
       return denial(refusal);
+    default:
+      return { why: "the read timed out, as it may on a very busy machine", remedy: `Try again. ${USE_PPROF}` };
   }
 }
 

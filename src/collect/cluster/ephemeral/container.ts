@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import type { V1EphemeralContainer, V1SecurityContext } from "@kubernetes/client-node";
 import { type PodContainer, specOf, userOf } from "../pods.js";
 
-export type InspectMode = "restricted" | "privileged";
+export type InspectMode = "restricted" | "privileged" | "node";
 
 export interface Reader {
   mode: InspectMode;

@@ -24,7 +24,7 @@ export interface Reach {
   only?: string;
 }
 
-/** Hands over each object of one list, a page at a time. A list that fails is no reason to end the sweep. */
+/** Hands over each object of one list, a page at a time. A list that fails is no reason to end the scan. */
 export async function listEach<T extends KubernetesObject>(
   api: Api,
   { base, resource, scopes, accept, fieldSelector }: Collection,

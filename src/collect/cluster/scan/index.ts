@@ -1,21 +1,21 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import pLimit from "p-limit";
-import type { Api } from "../../kube/api.js";
-import { apiPath } from "../../kube/paths.js";
-import { connectionFailure } from "../../kube/reach.js";
-import type { EvidenceSink } from "../../model/evidence.js";
-import { describeError } from "../../util/describe-error.js";
-import { UserError } from "../../util/errors.js";
-import { collectGarbage } from "../../util/garbage.js";
-import { groupBy } from "../../util/group.js";
-import { Checker, type NotedContainer } from "./checks.js";
-import { collectEvents } from "./events.js";
-import { Notes } from "./notes.js";
-import { isOver, nameOf, namespaceOf, processOf, statusOf, workloadOf } from "./pods.js";
-import type { Session } from "./session.js";
-import { Examiner, needsInspection } from "./sweep/examiner.js";
-import { type ProgramOf, takeSurvey } from "./sweep/survey.js";
-import { gap, listGaps, pageGaps, Tally } from "./sweep/tally.js";
+import type { Api } from "../../../kube/api.js";
+import { apiPath } from "../../../kube/paths.js";
+import { connectionFailure } from "../../../kube/reach.js";
+import type { EvidenceSink } from "../../../model/evidence.js";
+import { describeError } from "../../../util/describe-error.js";
+import { UserError } from "../../../util/errors.js";
+import { collectGarbage } from "../../../util/garbage.js";
+import { groupBy } from "../../../util/group.js";
+import { Checker, type NotedContainer } from "../checks.js";
+import { collectEvents } from "../events.js";
+import { Notes } from "../notes.js";
+import { isOver, nameOf, namespaceOf, processOf, statusOf, workloadOf } from "../pods.js";
+import type { Session } from "../session.js";
+import { Examiner, needsInspection } from "./examiner.js";
+import { type ProgramOf, takeSurvey } from "./survey.js";
+import { gap, listGaps, pageGaps, Tally } from "./tally.js";
 
 interface ScanOptions {
   /** Absent for the whole cluster. */
@@ -25,7 +25,7 @@ interface ScanOptions {
 }
 
 const CONCURRENCY = 8;
-/** Each log leaves buffers behind, which would otherwise set the peak of a large sweep. */
+/** Each log leaves buffers behind, which would otherwise set the peak of a large scan. */
 const WORKLOADS_PER_COLLECTION = 40;
 const ORIGIN = { source: "cluster" };
 

@@ -9,7 +9,7 @@ import type { Reach } from "./lists.js";
 const UNREAD_NAMED = 5;
 const QUIET_NAMED = 20;
 
-/** Counts what a sweep saw and missed, to say it in a few lines however large the cluster is. */
+/** Counts what a scan saw and missed, to say it in a few lines however large the cluster is. */
 export class Tally {
   rows = 0;
   private wantsInspection = false;
@@ -23,7 +23,7 @@ export class Tally {
     if (row) this.rows++;
     if (row && needsInspection(row)) this.wantsInspection = true;
     if (samples.some(({ pod, failure }) => !failure && hasStarted(pod))) this.read++;
-    // What ended the sweep is told once, not for each log.
+    // What ended the scan is told once, not for each log.
     if (wasCutShort) return;
     this.finished++;
     for (const { pod, failure } of samples) {
@@ -73,14 +73,21 @@ export function listGaps(reaches: Record<string, Reach[]>): Observation[] {
     if (short.length === 0) return [];
     const names = short.map(({ resource, only }) => (only ? `${resource} outside ${only}` : resource));
     const rights = short.map(({ resource }) => resource);
-    return gap(what, `you may not list ${listed(names, 4)}`, `Ask for list on ${listed(rights, 4)}.`);
+    // These rights are optional, whereas a list that breaks was asked for and not got.
+    return {
+      ...gap(what, `you may not list ${listed(names, 4)}`, `Ask for list on ${listed(rights, 4)}.`),
+      harmless: true,
+    };
   });
 }
 
 export function pageGaps(refused: ReadonlyMap<string, string>): Observation[] {
   const [why] = refused.values();
   const what = `the metrics and goroutines of those in doubt, in ${someOf([...refused.keys()].sort(), 3)}`;
-  return why === undefined ? [] : [gap(what, why, "Ask for get and create on pods/portforward.")];
+  // The rows that these pages would have settled are still shown as not judged.
+  return why === undefined
+    ? []
+    : [{ ...gap(what, why, "Ask for get and create on pods/portforward."), harmless: true }];
 }
 
 export function gap(what: string, why: string, remedy?: string): Extract<Observation, { type: "gap" }> {
