@@ -6,6 +6,7 @@ import { lookUpScopes } from "../../collect/recorder/scopes.js";
 import { SavingSink } from "../../collect/saved/index.js";
 import { Diagnosis } from "../../diagnose/diagnosis.js";
 import { openConnection } from "../../kube/connection.js";
+import type { ConnectionFlags } from "../../kube/kubeconfig.js";
 import { loadKubeconfig } from "../../kube/kubeconfig-files.js";
 import type { Observation } from "../../model/evidence.js";
 import type { Report } from "../../model/report.js";
@@ -64,10 +65,8 @@ export async function attempt(plan: Plan, variation?: Variation): Promise<Attemp
   const observe = (observation: Observation): void => sink.observe({ source: "run", process }, observation);
   // Only now, since an informer that is not yet there is not missing.
   if (plan.expectation && !variation?.delay) observe({ type: "trial", expectation: plan.expectation });
-  // As the user, since the account of --as seldom may read namespaces.
-  const own = { ...connectionFlags(flags), as: undefined, asGroups: undefined, asUid: undefined, asExtras: undefined };
   const checks = variation?.delay ? [] : diagnosis.pendingChecks().map(({ check }) => check);
-  const answers = await lookUpScopes(checks, () => openConnection(own, { signal: interrupt }));
+  const answers = await lookUpScopes(checks, () => openConnection(usersOwn(flags), { signal: interrupt }));
   for (const answer of answers) observe({ type: "answer", ...answer });
 
   const ended: Attempt = {
@@ -85,6 +84,11 @@ export async function attempt(plan: Plan, variation?: Variation): Promise<Attemp
   return ended;
 }
 
+/** `--as` is for the controller alone. */
+function usersOwn(flags: RunFlags): ConnectionFlags {
+  return { ...connectionFlags(flags), as: undefined, asGroups: undefined, asUid: undefined, asExtras: undefined };
+}
+
 function recordOptions({ flags, argv, interrupt }: Plan, variation: Variation | undefined): RecordOptions {
   const mustLead = variation !== undefined || flags.then !== undefined;
   const untilSynced = mustLead || (flags["until-synced"] ?? false);
@@ -100,7 +104,7 @@ function recordOptions({ flags, argv, interrupt }: Plan, variation: Variation | 
     followUp:
       flags.then === undefined
         ? undefined
-        : { command: flags.then, kubeconfig, context, isTimed: flags.timeout !== undefined },
+        : { command: flags.then, cluster: usersOwn(flags), isTimed: flags.timeout !== undefined },
     delays: [...flags.delay, ...(variation?.delay ? [variation.delay] : [])],
     usualCacheUses: variation?.usual,
     // The plain run has been looked into, and a start that is held back only seems stuck.

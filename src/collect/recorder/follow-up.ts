@@ -1,12 +1,12 @@
+import type { ConnectionFlags } from "../../kube/kubeconfig.js";
 import { Child } from "./child.js";
 import { type KubeconfigEnv, usersKubeconfig } from "./kubeconfig.js";
 
 export interface FollowUpOptions {
   /** For a shell. */
   command: string;
-  /** As the user gave them. */
-  kubeconfig?: string;
-  context?: string;
+  /** The user's own, with no impersonation. */
+  cluster: ConnectionFlags;
   /** Whether its time counts towards the time-out. */
   isTimed: boolean;
 }
@@ -39,8 +39,11 @@ export class FollowUp implements AsyncDisposable {
 
   async start(): Promise<void> {
     this.startedAt = performance.now();
-    this.kubeconfig = usersKubeconfig(this.options, process.env);
-    this.child = await Child.start([...SHELL, this.options.command], this.kubeconfig.env, this.onLines);
+    this.kubeconfig = usersKubeconfig(this.options.cluster, process.env);
+    this.child = await Child.start([...SHELL, this.options.command], {
+      env: this.kubeconfig.env,
+      onLines: this.onLines,
+    });
     this.child.exited.addEventListener("abort", () => {
       this.endedAt = performance.now();
     });

@@ -1,12 +1,20 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { defaultKubeconfigFiles } from "../../kube/kubeconfig-files.js";
+import { isDeepStrictEqual } from "node:util";
+import { type ConnectionFlags, selectCluster } from "../../kube/kubeconfig.js";
+import {
+  type ClusterEntry,
+  defaultKubeconfigFiles,
+  loadKubeconfig,
+  type UserEntry,
+} from "../../kube/kubeconfig-files.js";
 import { describeError } from "../../util/describe-error.js";
 import { UserError } from "../../util/errors.js";
 import type { RecordingProxy } from "./proxy/index.js";
 
 const NAME = "informer-doctor";
+const PATH_FLAGS = ["certificate-authority", "client-certificate", "client-key"];
 
 /** An environment that names a kubeconfig, which lasts until this is disposed of. */
 export interface KubeconfigEnv extends Disposable {
@@ -34,15 +42,34 @@ export function writeKubeconfig(
   return { ...written, env: { ...env, ...directTo(url, env), ...own } };
 }
 
-/** The user's own kubeconfig, as --kubeconfig and --context chose it. The first file to name a current context wins. */
-export function usersKubeconfig(
-  { kubeconfig, context }: { kubeconfig?: string; context?: string },
-  env: NodeJS.ProcessEnv,
-): KubeconfigEnv {
-  const files = kubeconfig ? [resolve(kubeconfig)] : defaultKubeconfigFiles(env);
-  if (!context) return { env: kubeconfig ? { ...env, KUBECONFIG: files[0] } : env, [Symbol.dispose](): void {} };
-  const written = writeTemporary({ "current-context": context });
-  return { ...written, env: { ...env, KUBECONFIG: [written.file, ...files].join(delimiter) } };
+/**
+ * The cluster, credentials and namespace that the flags choose. A file in front of the user's own gives them, since the
+ * first file to name a context wins.
+ */
+export function usersKubeconfig(flags: ConnectionFlags, env: NodeJS.ProcessEnv): KubeconfigEnv {
+  const { kubeconfig, kuberc, requestTimeoutMs: _, ...choices } = flags;
+  const files = (kubeconfig ? [resolve(kubeconfig)] : defaultKubeconfigFiles(env)).filter(existsSync);
+  const own = { ...env, ...(kubeconfig && { KUBECONFIG: files[0] }), ...(kuberc && { KUBERC: resolve(kuberc) }) };
+  if (!Object.values(choices).some(Boolean)) return { env: own, [Symbol.dispose](): void {} };
+
+  const { server, cluster, user, namespace } = selectCluster(flags, env);
+  const config = loadKubeconfig(kubeconfig, env);
+  const name = flags.context || config.currentContext || NAME;
+  // A user that no flag changes is not copied, so that a refreshed token is saved where it belongs.
+  const original = user.definedIn && isDeepStrictEqual(user, config.users.get(user.definedIn.name)) && user.definedIn;
+  const written = writeTemporary({
+    clusters: [{ name: NAME, cluster: asEntry({ ...cluster, server: server.href.replace(/\/$/, "") }) }],
+    users: original ? [] : [{ name: NAME, user: asEntry(user) }],
+    contexts: [{ name, context: { cluster: NAME, user: original ? original.name : NAME, namespace } }],
+    "current-context": name,
+  });
+  return { ...written, env: { ...own, KUBECONFIG: [written.file, ...files].join(delimiter) } };
+}
+
+/** A path from a flag is relative to the working directory, and one in a kubeconfig to that file. */
+function asEntry(fields: ClusterEntry | UserEntry): object {
+  const kept = Object.entries(fields).filter(([key, value]) => key !== "definedIn" && value);
+  return Object.fromEntries(kept.map(([key, value]) => [key, PATH_FLAGS.includes(key) ? resolve(value) : value]));
 }
 
 /** In a directory that only the user can read. */
