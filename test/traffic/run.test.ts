@@ -1,7 +1,10 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { Child } from "../../src/collect/recorder/child.js";
 import { processNameOf } from "../../src/collect/recorder/process-name.js";
 import { finished, runCli, startCli } from "../cli/run-cli.js";
 import { fakeServer, scratchDirectory, USER_TOKEN } from "./fake-server.js";
@@ -119,6 +122,41 @@ describe.each([
     await vi.waitUntil(() => !isRunning(pid), { timeout: 10_000 });
     expect(readdirSync(run.temporary)).toEqual([]);
   });
+});
+
+describe.runIf(process.platform === "linux")("a process that leaves its session and its parent", () => {
+  test("is recorded for as long as it lives where the command only launched it, and is then ended", async () => {
+    const launcher = ["sh", "-c", 'setsid "$@" >/dev/null 2>&1 & echo "pid $!"', "sh", ...CONTROLLER, "pods"];
+    const run = await start(["--until-synced"], launcher);
+    const [, pid] = await run.printed(/pid (\d+)/);
+    expect(await run.report()).toMatchObject({ verdict: "healthy", runs: [{ informers: [{ state: "synced" }] }] });
+    expect(isRunning(pid)).toBe(false);
+  });
+
+  test("is ended with the command, and a process that the command did not start is not", async () => {
+    const run = await start([], ["sh", "-c", '(setsid sleep 60 >/dev/null 2>&1 & echo "pid $!"); sleep 60']);
+    const [, pid] = await run.printed(/pid (\d+)/);
+    const bystander = spawn("sleep", ["60"], { detached: true, stdio: "ignore" });
+    onTestFinished(() => void bystander.kill());
+    run.doctor.kill("SIGINT");
+    await run.done;
+    expect([isRunning(pid), isRunning(String(bystander.pid))]).toEqual([false, true]);
+  });
+});
+
+test("a command that is stopped is woken, so that it can end in good order", async () => {
+  const script = 'trap "echo bye; exit" TERM; echo ready; kill -STOP $$; sleep 60';
+  const run = await start(["--timeout", "2s"], ["sh", "-c", script]);
+  expect((await run.done).stderr).toMatch(/ready\n.*bye\n/s);
+});
+
+test("output with no newline is handed on in pieces of a bounded size", async () => {
+  const lengths = [];
+  const onLines = (lines) => lengths.push(lines.length);
+  await using child = await Child.start(node("process.stdout.write(Buffer.alloc(20e6, 97))"), { env: {}, onLines });
+  await once(child.exited, "abort");
+  expect(Math.max(...lengths)).toBeLessThan(2.5e6);
+  expect(lengths.reduce((sum, length) => sum + length - 1, 0)).toBe(20e6);
 });
 
 test("the kubeconfig is its owner's alone, keeps the context and namespace, and holds no credential of the user's", async () => {

@@ -1,4 +1,4 @@
-import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { type ChildProcessByStdio, type StdioOptions, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import type { Readable } from "node:stream";
@@ -9,33 +9,46 @@ import { ProcessTree } from "./process-tree.js";
 
 const GRACE_MS = 5000;
 const POLL_MS = 25;
+const DETACHED_POLL_MS = 500;
 /** What the command left running may keep its output open for ever. */
 const LAST_OUTPUT_MS = 500;
+const PROMPT_MS = 1000;
 const NEWLINE = 0x0a;
+/** A longer line is handed on in pieces. The API server stores no object above 1.5 MiB. */
+const LONGEST_LINE_BYTES = 2 * 1024 * 1024;
 
-/** The command that `run` was given. */
+interface ChildOptions {
+  env: NodeJS.ProcessEnv;
+  onLines(lines: Buffer): void;
+  /** Asked when it exits with 0 and leaves processes behind: whether it only launched them, and lasts as they do. */
+  isLauncher?(): boolean;
+}
+
+/** A command that `run` was given, with all that it starts. */
 export class Child implements AsyncDisposable {
   /** As a shell gives it. Set once the command has exited and its last output has been passed on. */
   exitCode: number | undefined;
+  /** It was a launcher, so `exitCode` does not say how the processes that it left ended. */
+  hasDetached = false;
   private readonly exit = new AbortController();
   /** Aborts when `exitCode` is set. */
   readonly exited = this.exit.signal;
-  private readonly tree: ProcessTree;
   private readonly outputs: WholeLines[];
   private readonly closed: Promise<unknown>;
   private running = true;
 
   private constructor(
     private readonly child: ChildProcessByStdio<null, Readable, Readable>,
-    readonly pid: number,
-    onLines: (lines: Buffer) => void,
+    private readonly tree: ProcessTree,
+    { onLines, isLauncher }: ChildOptions,
   ) {
-    this.tree = new ProcessTree(pid);
     process.on("exit", this.kill);
     this.outputs = [child.stdout, child.stderr].map((stream) => new WholeLines(stream, onLines));
     this.closed = new Promise((resolve) => child.once("close", resolve));
     child.once("exit", async (code, signal) => {
       this.running = false;
+      this.hasDetached = code === 0 && this.isAlive() && isLauncher?.() === true;
+      while (this.hasDetached && this.isAlive()) await sleep(DETACHED_POLL_MS, undefined, { ref: false });
       await this.lastOutput();
       this.exitCode = code ?? 128 + constants.signals[signal as NodeJS.Signals];
       this.exit.abort();
@@ -43,23 +56,28 @@ export class Child implements AsyncDisposable {
   }
 
   /** In a session of its own, so that Ctrl-C reaches only the doctor, who judges first and stops it after. */
-  static async start(
-    [program = "", ...args]: readonly string[],
-    env: NodeJS.ProcessEnv,
-    onLines: (lines: Buffer) => void,
-  ): Promise<Child> {
+  static async start([program = "", ...args]: readonly string[], options: ChildOptions): Promise<Child> {
+    const tree = new ProcessTree();
     try {
-      const detached = process.platform !== "win32";
-      const child = spawn(program, args, { env, detached, stdio: ["inherit", "pipe", "pipe"] });
+      const stdio: StdioOptions = ["inherit", "pipe", "pipe", ...tree.descriptors];
+      const child = spawn(program, args, { env: options.env, detached: process.platform !== "win32", stdio });
       if (child.pid === undefined) throw (await once(child, "error"))[0];
-      return new Child(child, child.pid, onLines);
+      tree.setRoot(child.pid);
+      return new Child(child as ChildProcessByStdio<null, Readable, Readable>, tree, options);
     } catch (error) {
+      tree[Symbol.dispose]();
       const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
       throw new UserError(`cannot run "${program}": ${missing ? "no such command" : describeError(error)}`);
     }
   }
 
-  /** Call it about once a second. */
+  /** Its own process and those that it has started, as far as they live. */
+  get pids(): number[] {
+    this.tree.refresh();
+    return this.tree.pids;
+  }
+
+  /** Call it at least once a second. */
   tick(): void {
     for (const output of this.outputs) output.passPrompt();
     if (process.platform === "linux") this.tree.refresh();
@@ -70,6 +88,8 @@ export class Child implements AsyncDisposable {
     for (const signal of ["SIGTERM", "SIGKILL"] as const) {
       if (!this.isAlive()) break;
       this.tree.signal(signal);
+      // A stopped process acts on no SIGTERM until it runs again.
+      if (signal === "SIGTERM") this.tree.signal("SIGCONT");
       const deadline = Date.now() + GRACE_MS;
       while (this.isAlive() && Date.now() < deadline) await sleep(POLL_MS);
     }
@@ -78,6 +98,7 @@ export class Child implements AsyncDisposable {
     this.child.stderr.destroy();
     this.child.unref();
     process.off("exit", this.kill);
+    this.tree[Symbol.dispose]();
   }
 
   /** For when the doctor itself must end at once, as on a second Ctrl-C. */
@@ -98,7 +119,8 @@ export class Child implements AsyncDisposable {
 /** Hands on a stream in whole lines, so that stdout and stderr do not cut into each other. */
 class WholeLines {
   private rest: Buffer[] = [];
-  private idle = false;
+  private restBytes = 0;
+  private restSince = 0;
 
   constructor(
     stream: Readable,
@@ -106,19 +128,26 @@ class WholeLines {
   ) {
     stream.on("data", (chunk: Buffer) => {
       const end = chunk.lastIndexOf(NEWLINE) + 1;
-      if (end > 0) onLines(Buffer.concat([...this.rest.splice(0), chunk.subarray(0, end)]));
-      if (end < chunk.length) this.rest.push(chunk.subarray(end));
-      this.idle &&= end === 0;
+      if (end > 0) this.pass(chunk.subarray(0, end));
+      if (end === chunk.length) return;
+      if (this.restBytes === 0) this.restSince = performance.now();
+      this.rest.push(chunk.subarray(end));
+      this.restBytes += chunk.length - end;
+      if (this.restBytes >= LONGEST_LINE_BYTES) this.passRest();
     });
   }
 
-  /** A line that stays unfinished from one call to the next is a prompt or a progress bar, which the user must see. */
+  /** A line that stays unfinished is a prompt or a progress bar, which the user must see. */
   passPrompt(): void {
-    if (this.idle) this.passRest();
-    this.idle = this.rest.length > 0;
+    if (performance.now() - this.restSince >= PROMPT_MS) this.passRest();
   }
 
   passRest(): void {
-    if (this.rest.length > 0) this.onLines(Buffer.concat([...this.rest.splice(0), Buffer.of(NEWLINE)]));
+    if (this.restBytes > 0) this.pass(Buffer.of(NEWLINE));
+  }
+
+  private pass(ending: Buffer): void {
+    this.restBytes = 0;
+    this.onLines(Buffer.concat([...this.rest.splice(0), ending]));
   }
 }

@@ -34,12 +34,16 @@ export async function recordCommand(options: RecordOptions, judge: Judge, screen
   evidence.begin(options.user);
   if (usualCacheUses) evidence.observe({ type: "trial", usualCacheUses });
   const argv = options.argv.map((word) => word.replaceAll("{kubeconfig}", () => kubeconfig.file));
-  await using child = await Child.start(argv, kubeconfig.env, (lines) => {
-    screen.writeAbove(lines);
-    evidence.output(lines);
+  await using child = await Child.start(argv, {
+    env: kubeconfig.env,
+    onLines(lines) {
+      screen.writeAbove(lines);
+      evidence.output(lines);
+    },
+    isLauncher: () => !judge.report().runs.at(-1)?.informers.length,
   });
   await using followUp = options.followUp && new FollowUp(options.followUp, (lines) => screen.writeAbove(lines));
-  using memory = options.inspect ? new MemoryProbe(child.pid, evidence) : undefined;
+  using memory = options.inspect ? new MemoryProbe(child, evidence) : undefined;
   const probes = [memory, pprof].filter((probe) => probe !== undefined);
   const sampler = new Sampler(probes, () => judge.wantsSecondSample(evidence.process), child.exited);
 

@@ -13,14 +13,14 @@ export class MemoryProbe implements Probe, Disposable {
   private found: "unsought" | "nothing" | "go" = "unsought";
 
   constructor(
-    private readonly commandPid: number,
+    private readonly child: { pids: number[] },
     private readonly evidence: CommandEvidence,
   ) {}
 
   /** A build's tools come and go before the controller does, so the search goes on until a process has informers. */
   find(): number | undefined {
     const hasInformers = this.latest && "informers" in this.latest && this.latest.informers.length > 0;
-    const pid = hasInformers ? this.inspector?.pid : findGoProcess(this.commandPid);
+    const pid = hasInformers ? this.inspector?.pid : this.child.pids.map((one) => findGoProcess(one)).find(Boolean);
     if (this.found !== "go") this.found = pid === undefined ? "nothing" : "go";
     if (pid !== this.inspector?.pid) {
       this.inspector?.close();
