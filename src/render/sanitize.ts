@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
+import stripAnsi from "strip-ansi";
 import type { Report } from "../model/report.js";
 import { maskSecrets } from "../util/mask.js";
 
@@ -30,7 +30,7 @@ function safeLines(text: string): string {
 
 /** Makes a line safe for a terminal: no escape sequences, and every other control written out. */
 function printable(line: string): string {
-  return stripVTControlCharacters(line)
+  return stripAnsi(line)
     .replace(/[\t\r]/g, " ")
     .replace(UNPRINTABLE, visibleEscape);
 }

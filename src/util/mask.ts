@@ -2,7 +2,8 @@ import { maskAssignments } from "./mask/assignments.js";
 import { maskLoggedBody } from "./mask/bodies.js";
 import { MASK } from "./mask/marker.js";
 import { createKeyMasker } from "./mask/private-keys.js";
-import { maskVendorTokens } from "./mask/vendors.js";
+import { SecretDataMasker } from "./mask/secret-data.js";
+import { maskTokens } from "./mask/tokens.js";
 import { createYamlMasker } from "./mask/yaml.js";
 
 /*
@@ -12,7 +13,7 @@ import { createYamlMasker } from "./mask/yaml.js";
  */
 
 const MAY_HOLD_SECRET =
-  /bearer|token|pass|pw|secret|key|auth|cred|cookie|sess|sig|jwt|pat\b|psk|docker|eyJ|ZXlK|LS0tLS1|@|-u/i;
+  /bearer|token|pass|pw|secret|key|auth|cred|cookie|sess|sig|jwt|pat\b|psk|docker|eyJ|ZXlK|LS0tLS1|@|-[uap]/i;
 
 const AUTH_SCHEME =
   /(bearer|authorization[\\"':=[ ]{1,12}(?:basic|token|apikey|negotiate))((?:[ \t]|%20|\\t){1,8})([\w.~+/-][\w.~+/=:%!$^#*@-]*)/gi;
@@ -29,17 +30,27 @@ const URL_TOKEN = /(:\\?\/\\?\/)[\w-]{20,512}@/g;
 /** As Go's MySQL driver takes it: user:password@tcp(host)/database. */
 const DSN_PASSWORD = /(?<![\w.-])([\w.-]{1,64}:)(?![/[])[^\s"'\\:]{1,128}(?=@(?:tcp[46]?|unix)\(|@\/)/g;
 const CURL_PASSWORD = /((?<=\s)(?:-u|--user)[ =]['"]?[\w.@-]{1,64}:)(?<!system:)[^\s"'\\]+/g;
+/** `mysql -pX`, `sshpass -p X`, `docker login -p X` and `redis-cli -a X`, also as a list of arguments. */
+const SHORT_FLAG_PASSWORD =
+  /(\b(?:mysql|mariadb)(?:-?(?:dump|admin|import|check|show))?[ "'\\,][^|;&]{0,200}?(?<=[ "'])-p(?!assword)|\b(?:sshpass|(?:docker|podman|registry) login)\b[^|;&]{0,200}? -p ?|\bredis-cli\b[^|;&]{0,200}? -a )(')?[^\s"'\\;][^\s"'\\]*/g;
+/** `the password is X`, `password for admin was "X"`. */
+const STATED_PASSWORD =
+  /(\bpass(?:word|phrase)(?: for \S{1,80})? (?:is|was|(?:is |was )?set to):? )(?:(\\{0,7}["'])[^"'\\]{1,256}|([^\s"'\\]*[^\s"'\\.,;)]))/gi;
+/** As in "password is required". */
+const WORD_ABOUT_PASSWORD =
+  /^(?:[a-z]{1,3}|[a-z]{2,12}(?:ed|ing|ly)|empty|blank|null|(?:in)?(?:valid|correct)|wrong|weak|short|unset|unknown|mandatory|optional|too|also|still|already|only|sent|read|the|different|longer|shorter|(?:un)?available):?$/;
 
 /** Hides tokens, private keys and passwords in a text of any number of lines. */
 export function maskSecrets(text: string): string {
   return text.split("\n").map(createLineMasker()).join("\n");
 }
 
-/** For a stream: remembers from line to line whether a private key or a YAML value is open. */
+/** For a stream: remembers from line to line whether a private key, a Secret's data or a YAML value is open. */
 export function createLineMasker(): (line: string) => string {
   const maskKeys = createKeyMasker();
   const maskYaml = createYamlMasker();
-  return (line) => maskVendorTokens(maskCredentials(maskYaml(maskKeys(maskLoggedBody(line)))));
+  const secretData = new SecretDataMasker();
+  return (line) => maskTokens(maskCredentials(maskYaml(maskKeys(secretData.mask(maskLoggedBody(line))))));
 }
 
 function maskCredentials(line: string): string {
@@ -51,7 +62,11 @@ function maskCredentials(line: string): string {
     .replace(URL_PASSWORD, `$1${MASK}@`)
     .replace(URL_TOKEN, `$1${MASK}@`)
     .replace(DSN_PASSWORD, `$1${MASK}`)
-    .replace(CURL_PASSWORD, `$1${MASK}`);
+    .replace(CURL_PASSWORD, `$1${MASK}`)
+    .replace(SHORT_FLAG_PASSWORD, `$1$2${MASK}`)
+    .replace(STATED_PASSWORD, (all, words, quote = "", bare = "") =>
+      WORD_ABOUT_PASSWORD.test(bare) ? all : words + quote + MASK,
+    );
   return maskAssignments(masked);
 }
 
@@ -61,6 +76,7 @@ function isProse(scheme: string, word: string): boolean {
 }
 
 function encodesSecret(base64: string): boolean {
-  const head = Buffer.from(base64.slice(0, 80), "base64").toString("latin1");
+  const groups = /^(?:[^=]{4}){0,20}/.exec(base64)?.[0] ?? "";
+  const head = atob(groups);
   return head.startsWith("eyJ") || head.includes("PRIVATE KEY");
 }

@@ -75,6 +75,11 @@ const ORDINARY = [
   "pod/orders-5bbbd8b7c7-7fnp4 orders-5bbbd8b7c7-7fnp4_0b7bff18-82a4-4468-ef96-2ad0291a372a",
   "main.(*v1beta1).get_ValidatingWebhookConfigurationV1 *v1.CSIStorageCapacityV1Beta1List",
   "containerd://0b7bff1882a44468ef962ad0291a372aba018595b0e60adb9547aca95f119039",
+  "password is required; the password was not set, password is too short",
+  "mysql -h db -P 3306 -p; mysql-operator -port 80",
+  'events "orders.18a3f0c2d4e5b6a7" is forbidden; token expired; token controller-manager-token-x7k2p',
+  "https://10.0.0.1/apis/coordination.k8s.io/v1/namespaces/a/leases/0b7bff1882a44468ef962ad0291a372a",
+  "https://book.example/reference/ValidatingWebhookConfiguration https://r.example/v2/a/blobs/sha256:0b7bff1882a44468ef",
   publicKey.export({ type: "spki", format: "pem" }).toString(),
 ];
 
@@ -160,6 +165,8 @@ describe("maskSecrets", () => {
       "a:b@",
       "auth:auth",
     ],
+    ...["data:", '"data":{', "data: a: ", 'stringData:{a:"', "Data:map[", "} <nil> map[a:[1] ", "a:[1 ", '\\"data:\\n'],
+    ...["mysql ", "password is ", "token ", "http://a/", "GET /", "00000000 ", "data: \t", '"path":"/data', "a1"],
     ...["name: A_PASS", "value: ", "Cookie: *", 'secret="a', "ab_"],
     ...["authorization: ", "-----BEGIN ", "-----BEGIN PRIVATE KEY-----", "A ", "A", " ", "@", "a -----END "],
   ])("gets through a megabyte of %j", (piece) => {

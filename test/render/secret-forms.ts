@@ -32,6 +32,8 @@ const ANY_WORD = [
   ],
   ...["app:§@tcp(db:3306)/shop", "dsn=app:§@unix(/run/db)/shop", "amqp://app:§@queue", "curl -u app:§ https://host"],
   ...["https://host/blob?sv=1&sig=§&se=2", "https://host/?X-Amz-Signature=§", "next=%2F%3Faccess_token%3D§"],
+  ...["the password is §", 'password for admin was "§"', "mysql -uroot -p§ shop", '["mysqldump","-h","db","-p§"]'],
+  ...["sshpass -p § ssh host", "docker login -u app -p '§' registry", "redis-cli -h cache -a § ping"],
 ];
 const WORDS = ["opensesame", "Zq81xTnVb7Lw", "Xy7!k$9^mQ"];
 
@@ -45,6 +47,14 @@ const WHOLE_VALUES = [
   ['{"password":§,"user":"app"}', "73918264"],
   ["secret=§", hex(32)],
   ["cannot use token: §", "Zq81xTnVb7Lw"],
+  ["invalid token § for tenant a", hex(40)],
+  ['using API key "§"', hex(32)],
+  ["api key: §", hex(24)],
+  ["the token is §.", noise(24).toLowerCase()],
+  ["kubeadm join with §, then wait", "k3x9qa.7hq2m0zt5vbn81cw"],
+  ['Post "https://chat.example/bot12345:§/sendMessage": EOF', noise(35)],
+  ["https://chat.example/api/webhooks/81/§?wait=true", noise(68)],
+  ["POST /hook/§ 200", hex(64)],
 ];
 
 const TOKENS = [

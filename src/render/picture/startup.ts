@@ -82,7 +82,10 @@ export function dumpSummary({ dump }: RunReport): string {
   const states = joined(
     (["watching", "listing", "retrying"] as const).map((key) => dump[key] > 0 && `${dump[key]} ${key}`),
   );
-  const running = dump.informers === 0 ? "no informer running" : `${counted(dump.informers, "informer")} running`;
+  // A reflector can run with no informer around it, as in the API server and the kubelet.
+  const reflectors = dump.watching + dump.listing + dump.retrying;
+  const [count, noun] = dump.informers >= reflectors ? [dump.informers, "informer"] : [reflectors, "reflector"];
+  const running = count === 0 ? "no informer running" : `${counted(count, noun)} running`;
   const [source, flaw] = dump.fromMemory ? ["Its memory", ", not all read,"] : ["The goroutine dump", ", cut short,"];
   return `${source}${dump.whole ? "" : flaw} shows ${joined([running, states], ": ")}.`;
 }

@@ -7,6 +7,10 @@ const KIND = /"kind\\{0,7}" ?: ?\\{0,7}"(\w{1,100})/;
 const SERDE_ERROR = ", Error(";
 const FIRST_FRAME = /(?<=\}(?:\s|\\{1,2}n){0,2})\\n(?:\\t)?at [\w.$/]{1,300}\(/g;
 
+const MARKER_END = " left out}";
+/** What stands in place of a body, as in `{Secret left out}`. `pattern` captures the Kind. Saved evidence holds it. */
+export const MASKED_BODY = { keyword: MARKER_END, pattern: String.raw`\{(\w{1,100})${MARKER_END}` };
+
 /** Leaves only the Kind of such a body. The record around it and the error after it stay. */
 export function maskLoggedBody(line: string): string {
   const isOfKubeRs = KUBE_RS.test(line);
@@ -19,5 +23,5 @@ export function maskLoggedBody(line: string): string {
   const within = closing < 0 ? rest.trimEnd() : rest.slice(0, closing);
   const sequel = isOfKubeRs ? within.lastIndexOf(SERDE_ERROR) : ([...within.matchAll(FIRST_FRAME)].at(-1)?.index ?? -1);
   const kind = KIND.exec(within)?.[1] ?? "object";
-  return `${line.slice(0, start.index)}{${kind} left out}${rest.slice(sequel < 0 ? within.length : sequel)}`;
+  return `${line.slice(0, start.index)}{${kind}${MARKER_END}${rest.slice(sequel < 0 ? within.length : sequel)}`;
 }
