@@ -89,6 +89,13 @@ export function userOf(podContainer: PodContainer): { uid?: number; gid?: number
   };
 }
 
+/** As whom a debug container can signal it: its own user, or else root where the pod allows that. */
+export function signallerOf(podContainer: PodContainer): number | undefined {
+  const contexts = [specOf(podContainer)?.securityContext, podContainer.pod.spec?.securityContext];
+  const mayBeRoot = podContainer.pod.spec && !contexts.some((context) => context?.runAsNonRoot);
+  return userOf(podContainer).uid ?? (mayBeRoot ? 0 : undefined);
+}
+
 /** The containers that may be a controller, likeliest first. */
 export function candidateContainers(pod: V1Pod): string[] {
   const all = runningContainers(pod);

@@ -6,6 +6,8 @@ import { argument, podArguments } from "./phrases.js";
 /** What to collect next. A flag or a signal is named only for a program that is known to take it, or with an "if". */
 
 const ATTACH = "kubectl informer-doctor attach deployment/NAME -n NAMESPACE";
+/** In full, since CRI-O refuses a short name. */
+const BUSYBOX = "docker.io/library/busybox:1.37";
 const RECORD = "kubectl informer-doctor run --until-synced -- COMMAND";
 
 export function step(text: string, ...commands: string[]): Step {
@@ -80,22 +82,23 @@ export function howToDump(run: Run): Step[] {
         : []),
     ];
   }
+  // The gap of an inspection that failed says which other route can work.
+  if (run.identity.inspectionFailed) return howToQuit(run);
   const inspect = `kubectl informer-doctor attach pod/${podArguments(run)} -c ${argument(container, "CONTAINER")} --inspect`;
   return [step("Look inside it, which adds an ephemeral container to the pod:", inspect), ...howToQuit(run)];
 }
 
-/** Only the same user may send the signal, and Pod Security's restricted level admits no root. */
+/** Process 1 may be a shell, which ignores the signal, so its children get it too. */
 function howToQuit(run: Run): Step[] {
   const { container, uid, sharesProcesses } = run.identity;
-  if (run.program?.swallowsSigquit || sharesProcesses) return [];
-  const debug = `kubectl debug ${podArguments(run)} --target=${argument(container, "CONTAINER")} --image=busybox`;
-  const command = uid
-    ? `echo '{"securityContext":{"runAsUser":${uid}}}' | ${debug} --profile=restricted --custom=/dev/stdin -- kill -QUIT 1`
-    : `${debug} --profile=baseline -- kill -QUIT 1`;
+  if (run.program?.swallowsSigquit || sharesProcesses || uid === undefined) return [];
+  const user = JSON.stringify({ securityContext: { runAsUser: uid, runAsNonRoot: uid !== 0 } });
+  const debug = `kubectl debug ${podArguments(run)} --target=${argument(container, "CONTAINER")} --image=${BUSYBOX}`;
+  const profile = uid === 0 ? "baseline" : "restricted";
   return [
     step(
-      "Or send SIGQUIT. Unless the program catches it, that restarts it with a dump, which the next attach finds:",
-      command,
+      "Get a goroutine dump with SIGQUIT. Unless the program catches it, that restarts it, and the next attach finds the dump:",
+      `echo '${user}' | ${debug} --profile=${profile} --custom=/dev/stdin -- sh -c 'kill -QUIT $(cat /proc/1/task/1/children) 1'`,
     ),
   ];
 }
