@@ -1,4 +1,4 @@
-import type { ApiCall, ListOptions, ResourceRef } from "../model/traffic.js";
+import type { ApiCall, Impersonation, ListOptions, ResourceRef } from "../model/traffic.js";
 import { UserError } from "../util/errors.js";
 
 const VERB_OF_METHOD: Readonly<Record<string, string>> = {
@@ -10,6 +10,7 @@ const VERB_OF_METHOD: Readonly<Record<string, string>> = {
   DELETE: "delete",
 };
 const NAMESPACE_SUBRESOURCES = new Set(["status", "finalize"]);
+const SERVICE_ACCOUNT = /^system:serviceaccount:([a-z\d](?:[a-z\d-]*[a-z\d])?):([a-z\d](?:[a-z\d.-]*[a-z\d])?)$/;
 const DISCOVERY_PATH = /^\/(?:api(?:\/(v\w+))?|apis(?:\/([^/]+)(?:\/([^/]+))?)?)\/?$/;
 
 /**
@@ -54,6 +55,21 @@ export function isOpening({ verb, options }: ApiCall): boolean {
   return options.resourceVersion === "0" && options.limit !== undefined;
 }
 
+/** What a caller must have the right to `impersonate`, in the order in which the API server checks it. */
+export function impersonatedBy({ user, groups, extras, uid }: Impersonation): ResourceRef[] {
+  const core = { group: "", version: "", namespace: "" };
+  const authentication = { group: "authentication.k8s.io", version: "v1", namespace: "" };
+  const [, namespace, account] = SERVICE_ACCOUNT.exec(user) ?? [];
+  return [
+    namespace
+      ? { ...core, resource: "serviceaccounts", namespace, name: account }
+      : { ...core, resource: "users", name: user },
+    ...groups.map((name) => ({ ...core, resource: "groups", name })),
+    ...extras.map(({ key, value }) => ({ ...authentication, resource: "userextras", subresource: key, name: value })),
+    ...(uid ? [{ ...authentication, resource: "uids", name: uid }] : []),
+  ];
+}
+
 /** The same for one object in every version of its API. */
 export function objectKey({ group, resource, namespace, name }: ResourceRef): string {
   return [group, resource, namespace, name].join("/");
@@ -86,7 +102,8 @@ function isSet(value: string | null): boolean {
   return value !== null && value !== "0" && value.toLowerCase() !== "false";
 }
 
-function unescaped(segment: string): string {
+/** Text that is not validly escaped stays as it is. */
+export function unescaped(segment: string): string {
   if (!segment.includes("%")) return segment;
   try {
     return decodeURIComponent(segment);

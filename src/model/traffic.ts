@@ -31,6 +31,24 @@ export interface ApiCall {
   options?: ListOptions;
 }
 
+/** The identity that a request acts as. */
+export interface Impersonation {
+  user: string;
+  uid?: string;
+  groups: string[];
+  extras: { key: string; value: string }[];
+}
+
+/** What a request's headers say. */
+export interface RequestTraits {
+  /** The program's own choice, never that of `run --as`. */
+  as?: Impersonation;
+  /** A server-side apply. */
+  isApply?: boolean;
+  /** It asks for the objects' metadata alone. */
+  metadataOnly?: boolean;
+}
+
 /** The request or its answer did not get through. Only the recordings of release 0.1 hold one. */
 export interface LinkFailure {
   cause: "tls" | "unreachable" | "unauthorized";
@@ -62,7 +80,7 @@ export interface Outcome {
 /** `started`: the response's headers were sent. `listed`: a streamed list's closing bookmark was. */
 export type Stage = "received" | "started" | "listed" | "complete";
 
-export interface RecordedRequest extends Outcome {
+export interface RecordedRequest extends RequestTraits, Outcome {
   event: Stage;
   id: number;
   method: string;

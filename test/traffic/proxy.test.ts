@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import http2 from "node:http2";
 import https from "node:https";
 import { join } from "node:path";
-import type { Readable } from "node:stream";
+import type { Readable, Writable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -25,13 +25,13 @@ async function proxyTo({ kubeconfig }, flags = {}) {
   const connection = openConnection({ kubeconfig, ...flags }, { env: {} });
   const link = new Link(connection, new AbortController().signal);
   const proxy = await startProxy(connection, link, recording);
-  const session = http2.connect(proxy.url, { ca: proxy.certificate }).on("error", () => {});
+  const session = http2.connect(proxy.url, { ca: proxy.certificate, maxSessionMemory: 1000 }).on("error", () => {});
   onTestFinished(() => {
     session.destroy();
     proxy[Symbol.dispose]();
   });
   const authorization = `Bearer ${proxy.token}`;
-  type Got = { status: number; raw: string[]; body: Readable };
+  type Got = { status: number; raw: string[]; body: Readable; sent: Writable };
   const send = {
     async h2(path, { method = "GET", headers = {}, body = undefined } = {}): Promise<Got> {
       const stream = session.request(
@@ -40,11 +40,12 @@ async function proxyTo({ kubeconfig }, flags = {}) {
       );
       if (body) stream.end(body);
       const [head, , raw] = await once(stream, "response");
-      return { status: head[":status"], raw, body: stream };
+      return { status: head[":status"], raw, body: stream, sent: stream };
     },
     async http1(path, { body = undefined, ...options } = {}): Promise<Got> {
-      const [response] = await once(request(path, options).end(body), "response");
-      return { status: response.statusCode, raw: response.rawHeaders, body: response };
+      const sent = request(path, options).end(body);
+      const [response] = await once(sent, "response");
+      return { status: response.statusCode, raw: response.rawHeaders, body: response, sent };
     },
   };
   const request = (path, { method = "GET", headers = {} } = {}) =>
@@ -181,18 +182,34 @@ test("more watches than one connection takes all open", async () => {
   expect(watches.map(({ status }) => status)).toEqual(Array(10).fill(200));
 });
 
-test("a burst of informers is recorded as each is passed on, so that its own wait is not held against it", async () => {
-  const fake = await fakeServer((_, response) => response.writeHead(200));
-  const { send, lines } = await proxyTo(fake);
-  const watches = await Promise.all(Array.from({ length: 5 }, () => send.h2(PODS + STREAM)));
-  for (const { body } of watches) body.on("error", () => {});
-  await eventually(() => expect(lines).toHaveLength(10));
-  const [first, second] = lines.map((line) => JSON.parse(line)).filter(({ event }) => event === "received");
-  const answered = lines
-    .map((line) => JSON.parse(line))
-    .find(({ event, id }) => event === "started" && id === first.id);
-  const turnEnded = Math.min(Date.parse(answered.time), Date.parse(first.time) + 5);
-  expect(Date.parse(second.time)).toBeGreaterThanOrEqual(turnEnded);
+test("a burst of informers reaches the server at once, in the order of its arrival", async () => {
+  const arrived = [];
+  const fake = await fakeServer(({ url }) => arrived.push(url));
+  const { send, recorded } = await proxyTo(fake);
+  const urls = Array.from({ length: 20 }, (_, i) => `/apis/shop.test/v1/kind${i}s${LIST}`);
+  // With no timers and no answers, nothing that waits for its turn could go on.
+  vi.useFakeTimers({ toFake: ["setTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  for (const url of urls) send.h2(url).catch(() => {});
+  while (arrived.length < urls.length) await once(fake.server, "request");
+  expect([arrived, recorded("received").map(({ uri }) => uri)]).toEqual([urls, urls]);
+});
+
+test.for(["h2", "http1"])("an answer that comes before the whole body is sent gets through, over %s", async (from) => {
+  const fake = await fakeServer((request, response) =>
+    request.once("data", () => response.writeHead(413).end("too large", () => response.stream.close())),
+  );
+  const { send } = await proxyTo(fake);
+  // With "Connection: close" the rest of the body would meet a closed socket, as it would at the server.
+  const headers = from === "http1" ? { connection: "keep-alive" } : {};
+  for (let round = 0; round < 10; round++) {
+    const { status, body, sent } = await send[from](PODS, { method: "POST", headers, body: Buffer.alloc(6_700_000) });
+    expect([status, String((await once(body, "data"))[0])]).toEqual([413, "too large"]);
+    await Promise.all([
+      body.readableEnded || once(body, "end"),
+      eventually(() => expect(sent.writableFinished || sent.closed).toBe(true)),
+    ]);
+  }
 });
 
 test("a list that is never answered holds up no other", async () => {
@@ -258,13 +275,40 @@ test("without this run's token nothing reaches the server", async () => {
   expect(proxy.url).toMatch(/^https:\/\/127\.0\.0\.1:/);
 });
 
-test("--as applies, unless the program impersonates someone itself", async () => {
-  const fake = await fakeServer(({ headers }, response) =>
-    response.end(`${headers["impersonate-user"]} ${headers["impersonate-group"]}`),
-  );
-  const { send } = await proxyTo(fake, { as: "jo", asGroups: ["dev"] });
-  const seen = async (headers) => String(await buffer((await send.h2(PODS, { headers })).body));
-  expect([await seen({}), await seen({ "impersonate-user": "kim" })]).toEqual(["jo dev", "kim undefined"]);
+describe("under --as", () => {
+  /** Its review allows the name "kim" alone. */
+  async function asJo({ reviewStatus = 201 } = {}) {
+    const passed = [];
+    const fake = await fakeServer(async (request, response) => {
+      if (request.url.endsWith("reviews")) {
+        const { name } = JSON.parse(String(await buffer(request))).spec.resourceAttributes;
+        const allowed = name === "kim" && request.headers["impersonate-user"] === "jo";
+        return response.writeHead(reviewStatus).end(JSON.stringify({ status: { allowed } }));
+      }
+      const identity = ["user", "group"].flatMap((part) => valuesOf(request.rawHeaders, `impersonate-${part}`));
+      if (request.url === PODS) passed.push(identity.join(" "));
+      response.end();
+    });
+    const { send } = await proxyTo(fake, { as: "jo", asGroups: ["dev"] });
+    return async (headers) => [(await send.h2(PODS, { headers })).status, ...passed];
+  }
+
+  test.for([
+    [{}, [200, "jo dev"]],
+    [{ "impersonate-user": "" }, [200, "jo dev"]],
+    [{ "impersonate-uid": "" }, [200, "jo dev"]],
+    [{ "impersonate-user": "kim" }, [200, "kim"]],
+    [{ "impersonate-user": ["kim", "admin"] }, [200, "kim"]],
+    [{ "impersonate-user": "admin" }, [403]],
+    [{ "impersonate-user": "kim", "impersonate-group": "system:masters" }, [403]],
+    [{ "impersonate-group": "system:masters" }, [400]],
+  ])("%j gives %j", async ([headers, expected]) => {
+    expect(await (await asJo())(headers)).toEqual(expected);
+  });
+
+  test("a review that fails allows nothing", async () => {
+    expect(await (await asJo({ reviewStatus: 500 }))({ "impersonate-user": "kim" })).toEqual([502]);
+  });
 });
 
 describe("a failure of our own connection is told to the program, and not recorded as its own", () => {

@@ -5,7 +5,7 @@ import type { ResponseHead } from "../bodies/index.js";
 import type { Hold } from "../delays.js";
 import { type Exchange, UNANSWERED } from "../recording.js";
 import { endToEnd, type Headers } from "./headers.js";
-import { RefusedStream, type Reply, stored } from "./reply.js";
+import { RefusedStream, type Reply, StatusError, stored } from "./reply.js";
 import type { Upstream } from "./upstream.js";
 
 export type Incoming = http.IncomingMessage | http2.Http2ServerRequest;
@@ -50,20 +50,24 @@ export async function forward(
     relay(reply, out, exchange);
   } catch (error) {
     if (hangUp.signal.aborted) return;
-    exchange.finish(UNANSWERED);
-    if (error instanceof RefusedStream && "stream" in to) to.stream.close(http2.constants.NGHTTP2_REFUSED_STREAM);
-    else refuse(to, 502, await upstream.link.explain(error));
+    if (error instanceof RefusedStream && "stream" in to) {
+      exchange.finish(UNANSWERED);
+      to.stream.close(http2.constants.NGHTTP2_REFUSED_STREAM);
+    } else refuse(to, await answerToFailure(error, upstream, exchange));
   }
 }
 
-/** Answers with a Status, whose message a client prints. */
-export function refuse(to: Response, code: number, message: string): void {
-  if (!to.headersSent) sendHead(to, code, { "content-type": "application/json" });
-  to.end(statusBody(code, message));
+/** Records that a request was not passed on, and says what to tell the program. */
+export async function answerToFailure(error: unknown, { link }: Upstream, exchange: Exchange): Promise<StatusError> {
+  const isRefusal = error instanceof StatusError;
+  exchange.finish(isRefusal ? { status: error.status.code, reason: error.message } : UNANSWERED);
+  return isRefusal ? error : new StatusError({ code: 502, message: await link.explain(error) });
 }
 
-export function statusBody(code: number, message: string): string {
-  return JSON.stringify({ kind: "Status", apiVersion: "v1", metadata: {}, status: "Failure", message, code });
+/** Answers with a Status, whose message a client prints. */
+export function refuse(to: Response, { status, body }: StatusError): void {
+  if (!to.headersSent) sendHead(to, status.code, { "content-type": "application/json" });
+  to.end(body);
 }
 
 export function headOf({ status, headers }: Reply): ResponseHead {
@@ -104,5 +108,5 @@ function relay({ body, isWhole }: Reply, out: Writable, exchange: Exchange): voi
     exchange.finish();
     out.end();
   });
-  body.on("error", () => {}).on("close", () => ended || cutOff());
+  for (const event of ["error", "close"]) body.on(event, () => ended || cutOff());
 }

@@ -1,3 +1,6 @@
+import { unescaped } from "../../../kube/paths.js";
+import type { Impersonation, RequestTraits } from "../../../model/traffic.js";
+
 /** By lower-case name. Repeated headers, such as Warning and Impersonate-Group, stay apart. */
 export type Headers = Record<string, string | string[]>;
 
@@ -14,6 +17,8 @@ const HOP_BY_HOP = new Set([
   "upgrade",
 ]);
 
+const EXTRA = "impersonate-extra-";
+
 /** The headers to pass on, from a flat list of names and values. */
 export function endToEnd(raw: readonly string[]): Headers {
   const headers: Headers = Object.create(null);
@@ -27,12 +32,48 @@ export function endToEnd(raw: readonly string[]): Headers {
   return headers;
 }
 
-/** Swaps this run's token for the user's credentials. A program that impersonates someone keeps its own choice. */
-export function withCredentials({ authorization: _token, ...headers }: Headers, credentials: Headers): Headers {
-  const impersonates = "impersonate-user" in headers;
-  for (const [header, value] of Object.entries(credentials)) {
-    const name = header.toLowerCase();
-    if (!(impersonates && name.startsWith("impersonate-"))) headers[name] = value;
-  }
-  return headers;
+/** What the recording keeps of a request's headers. */
+export function traitsOf(headers: Headers): RequestTraits & { agent: string } {
+  const first = (name: string): string => valuesOf(headers, name)[0] ?? "";
+  return {
+    agent: first("user-agent"),
+    as: readImpersonation(headers),
+    isApply: first("content-type").startsWith("application/apply-patch+") || undefined,
+    metadataOnly: first("accept").split(",")[0]?.includes("as=PartialObjectMetadata") || undefined,
+  };
+}
+
+/** Reads the headers as the API server does. A `user` of "" means that only the other parts were sent. */
+export function readImpersonation(headers: Headers): Impersonation | undefined {
+  const [user = ""] = valuesOf(headers, "impersonate-user");
+  const [uid] = valuesOf(headers, "impersonate-uid");
+  const groups = valuesOf(headers, "impersonate-group");
+  const extras = Object.keys(headers)
+    .filter((name) => name.startsWith(EXTRA))
+    .flatMap((name) => valuesOf(headers, name).map((value) => ({ key: unescaped(name.slice(EXTRA.length)), value })));
+  return user || uid || groups.length + extras.length > 0 ? { user, uid: uid || undefined, groups, extras } : undefined;
+}
+
+export function impersonationHeaders({ user, uid, groups, extras }: Impersonation): Headers {
+  const pairs = [
+    ["impersonate-user", user],
+    ...(uid ? [["impersonate-uid", uid]] : []),
+    ...groups.map((group) => ["impersonate-group", group]),
+    ...extras.map(({ key, value }) => [EXTRA + escaped(key), value]),
+  ];
+  return endToEnd(pairs.flat().map((text) => Buffer.from(text).toString("latin1")));
+}
+
+/** A header's name has no case, so capitals are escaped too. */
+function escaped(key: string): string {
+  return key.replace(/[^a-z\d._-]+/g, (text) => Buffer.from(text).toString("hex").replace(/../g, "%$&"));
+}
+
+export function withoutImpersonation(headers: Headers): Headers {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !name.startsWith("impersonate-")));
+}
+
+/** Go sends text as UTF-8, and Node reads each byte of a header as one character. */
+function valuesOf(headers: Headers, name: string): string[] {
+  return [headers[name] ?? []].flat().map((value) => Buffer.from(value, "latin1").toString().trim());
 }

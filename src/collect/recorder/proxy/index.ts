@@ -4,28 +4,26 @@ import type http from "node:http";
 import http2 from "node:http2";
 import type { AddressInfo, Socket } from "node:net";
 import type { Duplex } from "node:stream";
-import { setTimeout as sleep } from "node:timers/promises";
-import pLimit from "p-limit";
 import { generate } from "selfsigned";
 import type { Connection } from "../../../kube/connection.js";
-import { isOpening, readApiCall } from "../../../kube/paths.js";
+import { readApiCall } from "../../../kube/paths.js";
 import type { ApiCall } from "../../../model/traffic.js";
 import type { Hold } from "../delays.js";
 import type { Exchange, Recording } from "../recording.js";
 import { forward, type Incoming, refuse } from "./forward.js";
+import { endToEnd, traitsOf } from "./headers.js";
 import type { Link } from "./link.js";
+import { StatusError } from "./reply.js";
 import { SESSION_OPTIONS } from "./sessions.js";
 import { refuseUpgrade, tunnel } from "./upgrade.js";
 import { Upstream } from "./upstream.js";
 
 const LOOPBACK = "127.0.0.1";
-const WRONG_TOKEN = "the recording proxy takes only the token in the kubeconfig that it made";
+const WRONG_TOKEN = new StatusError({
+  code: 401,
+  message: "the recording proxy takes only the token in the kubeconfig that it made",
+});
 const CLOCK_SLACK_MS = 3_600_000;
-/**
- * Informers start microseconds apart, and the API server takes up such a burst in any order. Letting each through
- * once the one before has its answer, or has had this long, makes the server's audit log agree with the recording.
- */
-const LONGEST_TURN_MS = 10;
 
 export interface RecordingProxy extends Disposable {
   url: string;
@@ -48,7 +46,6 @@ export async function startProxy(
   const { cert, private: key } = await makeCertificate();
   const token = randomBytes(32).toString("base64url");
   const sockets = new Set<Socket>();
-  const inTurn = pLimit(1);
   let turnedAway = 0;
 
   const admits = ({ headers, url }: Incoming): boolean => {
@@ -56,21 +53,17 @@ export async function startProxy(
     if (!admitted) turnedAway++;
     return admitted;
   };
-  const begin = ({ method = "GET", url = "/", headers }: Incoming): Exchange =>
-    recording.begin(method, url, headers["user-agent"] ?? "");
+  const begin = ({ method = "GET", url = "/", rawHeaders }: Incoming): Exchange =>
+    recording.begin(method, url, traitsOf(endToEnd(rawHeaders)));
 
   const server = http2.createSecureServer({ ...SESSION_OPTIONS, cert, key, allowHTTP1: true }, (request, response) => {
-    if (!admits(request)) return refuse(response, 401, WRONG_TOKEN);
-    const call = readApiCall(request.method, request.url);
-    // Recorded once its turn has come, or the last informer of a burst would seem the slowest.
-    const send = (): Promise<void> => forward(request, response, upstream, begin(request), holdFor(call));
-    if (!isOpening(call)) void send();
-    else void inTurn(() => Promise.race([send(), sleep(LONGEST_TURN_MS, undefined, { ref: false })]));
+    if (!admits(request)) return refuse(response, WRONG_TOKEN);
+    void forward(request, response, upstream, begin(request), holdFor(readApiCall(request.method, request.url)));
   });
   server.on("upgrade", (request: http.IncomingMessage, socket: Duplex, early: Buffer) => {
     socket.on("error", () => socket.destroy());
     if (admits(request)) void tunnel({ request, socket, early }, upstream, begin(request));
-    else refuseUpgrade(socket, 401, WRONG_TOKEN);
+    else refuseUpgrade(socket, WRONG_TOKEN);
   });
   server.on("connection", (socket: Socket) => {
     sockets.add(socket.setNoDelay(true).once("close", () => sockets.delete(socket)));

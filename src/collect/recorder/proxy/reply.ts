@@ -1,6 +1,6 @@
 import type http from "node:http";
 import http2 from "node:http2";
-import { Readable } from "node:stream";
+import { Readable, type Writable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { endToEnd, type Headers } from "./headers.js";
 
@@ -23,6 +23,24 @@ export interface Reply {
 
 /** The server turned the request away unread, as it does when it closes a connection; it is safe to send again. */
 export class RefusedStream extends Error {}
+
+/** An answer that the proxy gives in the server's place. */
+export class StatusError extends Error {
+  constructor(readonly status: { code: number; message: string; reason?: string; details?: object }) {
+    super(status.message);
+  }
+
+  get body(): string {
+    return JSON.stringify({ kind: "Status", apiVersion: "v1", metadata: {}, status: "Failure", ...this.status });
+  }
+}
+
+/** A server may answer before it has read the whole body. The rest is then dropped, so that the program can go on. */
+export function sendBody(body: Readable, to: Writable): void {
+  // Node ends an aborted stream itself. One more write would be an error, and the answer would never end.
+  to.once("aborted", () => body.unpipe(to)).once("unpipe", () => body.resume());
+  body.pipe(to);
+}
 
 /** Reads a short answer to its end, so that it can be passed on later. */
 export async function stored(reply: Reply): Promise<Reply> {
@@ -54,6 +72,9 @@ export function replyOfStream(stream: http2.ClientHttp2Stream, { body, signal }:
     });
     if (signal.aborted) cancel();
     else signal.addEventListener("abort", cancel);
-    body?.pipe(stream);
+    if (!body) return;
+    sendBody(body, stream);
+    // A write that the server no longer reads would keep the stream open for ever.
+    stream.once("end", () => stream.writableFinished || stream.destroy());
   });
 }

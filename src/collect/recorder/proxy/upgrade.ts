@@ -1,9 +1,9 @@
 import http from "node:http";
 import { type Duplex, pipeline } from "node:stream";
-import { type Exchange, UNANSWERED } from "../recording.js";
-import { headOf, statusBody } from "./forward.js";
+import type { Exchange } from "../recording.js";
+import { answerToFailure, headOf } from "./forward.js";
 import { endToEnd, type Headers } from "./headers.js";
-import { replyOf } from "./reply.js";
+import { replyOf, type StatusError } from "./reply.js";
 import type { Upstream } from "./upstream.js";
 
 export interface Upgrade {
@@ -24,10 +24,8 @@ export async function tunnel(
     exchange.finish({ abandoned: true });
     hangUp.abort();
   });
-  const fail = (error: unknown): void => {
-    exchange.finish(UNANSWERED);
-    void upstream.link.explain(error).then((why) => refuseUpgrade(socket, 502, why));
-  };
+  const fail = (error: unknown): void =>
+    void answerToFailure(error, upstream, exchange).then((answer) => refuseUpgrade(socket, answer));
   const headers = { ...endToEnd(request.rawHeaders), connection: "Upgrade", upgrade: request.headers.upgrade ?? "" };
   const outgoing = { method: request.method ?? "GET", uri: request.url ?? "/", headers, signal: hangUp.signal };
   const onward = await upstream.openUpgrade(outgoing).catch(fail);
@@ -59,8 +57,8 @@ function pour(from: Duplex, to: Duplex): void {
   from.pipe(to);
 }
 
-export function refuseUpgrade(socket: Duplex, code: number, message: string): void {
-  socket.end(head(code, { "content-type": "application/json", connection: "close" }) + statusBody(code, message));
+export function refuseUpgrade(socket: Duplex, { status, body }: StatusError): void {
+  socket.end(head(status.code, { "content-type": "application/json", connection: "close" }) + body);
 }
 
 function head(status: number, headers: Headers): string {

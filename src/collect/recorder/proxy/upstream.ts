@@ -1,19 +1,22 @@
 import http from "node:http";
 import https from "node:https";
 import type { Connection, Credentials } from "../../../kube/connection.js";
-import { withCredentials } from "./headers.js";
+import { Signer } from "./impersonation.js";
 import type { Link } from "./link.js";
-import { type Outgoing, RefusedStream, type Reply, replyOf, replyOfStream, stored } from "./reply.js";
+import { type Outgoing, RefusedStream, type Reply, replyOf, replyOfStream, sendBody, stored } from "./reply.js";
 import { Sessions } from "./sessions.js";
 
 /** The way to the API server: HTTP/2 where it can be had, as a Go program would use by itself. */
 export class Upstream {
   private readonly sessions = new Map<http.Agent, Sessions>();
+  private readonly signer: Signer;
 
   constructor(
     private readonly connection: Connection,
     readonly link: Link,
-  ) {}
+  ) {
+    this.signer = new Signer(connection);
+  }
 
   /** Connects ahead of the first request. A failure will show again when that comes. */
   async warmUp(): Promise<void> {
@@ -43,7 +46,8 @@ export class Upstream {
 
   /** For upgrades, which HTTP/2 lacks. */
   async openUpgrade(outgoing: Outgoing): Promise<http.ClientRequest> {
-    return this.openHttp1(await this.connection.credentials(), outgoing);
+    const credentials = await this.connection.credentials();
+    return this.openHttp1(credentials, { ...outgoing, headers: await this.signer.sign(outgoing.headers, credentials) });
   }
 
   close(): void {
@@ -53,27 +57,20 @@ export class Upstream {
 
   private async sendAs(credentials: Credentials, outgoing: Outgoing): Promise<Reply> {
     const { method, uri, body } = outgoing;
-    const headers = withCredentials(outgoing.headers, credentials.headers);
+    const headers = await this.signer.sign(outgoing.headers, credentials);
     const head = { ...headers, ":method": method, ":path": this.pathOf(uri) };
     const stream = await this.sessionsOf(credentials)?.request(head, body === undefined);
     if (stream) return replyOfStream(stream, outgoing);
     const chunked = body && !("content-length" in headers) ? { "transfer-encoding": "chunked" } : undefined;
-    const request = this.openHttp1(credentials, { ...outgoing, headers: { ...outgoing.headers, ...chunked } });
-    if (body) body.pipe(request);
+    const request = this.openHttp1(credentials, { ...outgoing, headers: { ...headers, ...chunked } });
+    if (body) sendBody(body, request);
     else request.end();
     return new Promise((resolve, reject) => request.on("error", reject).on("response", (got) => resolve(replyOf(got))));
   }
 
-  private openHttp1({ agent, headers }: Credentials, outgoing: Outgoing): http.ClientRequest {
+  private openHttp1({ agent }: Credentials, { method, uri, signal, headers }: Outgoing): http.ClientRequest {
     const { server } = this.connection;
-    const { method, uri, signal } = outgoing;
-    const options = {
-      method,
-      agent,
-      signal,
-      path: this.pathOf(uri),
-      headers: withCredentials(outgoing.headers, headers),
-    };
+    const options = { method, agent, signal, headers, path: this.pathOf(uri) };
     return (server.protocol === "https:" ? https : http).request(server, options);
   }
 
