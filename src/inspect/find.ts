@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { readBuildInfo } from "./image/build-info.js";
 import { readSegments } from "./image/segments.js";
-import { isSupportedSystem, refusalFor, textOf } from "./inspector.js";
+import { isSupportedSystem, refusalFor, textOf } from "./kernel.js";
 import { Memory } from "./memory/memory.js";
 import { openProcess } from "./memory/process.js";
 
@@ -19,19 +19,31 @@ interface Listed {
   name: string;
 }
 
-/** The Go controller among a process and its descendants, as under `go run`, `make` or a shell. */
-export function findGoProcess(rootPid: number): number | undefined {
+/** The Go controller among some processes and their descendants, as under `go run`, `make` or a shell. */
+export function findGoProcess(...rootPids: number[]): number | undefined {
   const all = listProcesses();
-  const family = all.filter(({ pid }) => pid === rootPid);
+  const family = all.filter(({ pid }) => rootPids.includes(pid));
   for (const member of family)
-    family.push(...all.filter(({ pid, parent }) => parent === member.pid && pid !== rootPid));
+    family.push(...all.filter(({ pid, parent }) => parent === member.pid && !rootPids.includes(pid)));
   return choose(family);
 }
 
-/** The Go controller among all that this process can see, which in a container is its PID namespace. */
-export function findInNamespace(command?: string): number | undefined {
-  const others = listProcesses().filter(({ pid, name }) => pid !== process.pid && name !== "pause");
-  return choose(others.filter(({ name }) => name === command?.slice(0, NAME_LENGTH))) ?? choose(others);
+/**
+ * The Go controller among all that this process can see, or among those of one container. Where a container has no Go
+ * program, it is that container's first process, so that the report can say what it is.
+ */
+export function findInNamespace(command?: string, containerId?: string): number | undefined {
+  const isWanted = ({ pid, name }: Listed): boolean =>
+    pid !== process.pid && name !== "pause" && (!containerId || isInContainer(pid, containerId));
+  const others = listProcesses().filter(isWanted);
+  const chosen = choose(others.filter(({ name }) => name === command?.slice(0, NAME_LENGTH))) ?? choose(others);
+  return chosen ?? (containerId ? others[0]?.pid : undefined);
+}
+
+/** CRI-O names the cgroup of its monitor after the container too. */
+function isInContainer(pid: number, containerId: string): boolean {
+  const cgroups = textOf(`/proc/${pid}/cgroup`);
+  return cgroups.includes(containerId) && !cgroups.includes(`conmon-${containerId}`);
 }
 
 function choose(processes: Listed[]): number | undefined {

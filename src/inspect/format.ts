@@ -78,7 +78,6 @@ const processState = {
   stopped: v.optional(v.picklist(["signal", "debugger", "frozen"])),
   residentBytes: v.optional(count),
   memoryLimitBytes: v.optional(count),
-  container: v.optional(text(names.CONTAINER_ID)),
 };
 
 const informer = v.strictObject({
@@ -153,10 +152,19 @@ const snapshot: v.GenericSchema<Snapshot> = v.strictObject({
 const refusal: v.GenericSchema<Refusal> = v.strictObject({
   informerDoctorSnapshot: version,
   ...processState,
-  refused: v.picklist(["unsupported-system", "no-process", "not-go", "unsupported-go", "denied", "unreadable"]),
+  refused: v.picklist([
+    "unsupported-system",
+    "no-process",
+    "not-go",
+    "unsupported-go",
+    "denied",
+    "unreadable",
+    "timed-out",
+  ]),
   goVersion: v.optional(text(names.GO_VERSION)),
   ptraceScope: v.optional(count),
   owner: v.optional(v.strictObject({ uid: count, gid: count })),
+  capabilities: v.optional(flag),
 });
 
 /** Undefined unless the line holds an inspection and nothing besides: no other key, and no other kind of string. */

@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Inspection, ReadOptions, Refusal } from "../model/snapshot.js";
+import type { Inspection, ReadOptions } from "../model/snapshot.js";
+import { isSupportedSystem, processState, refusal, refusalFor } from "./kernel.js";
 import { type OpenProcess, openProcess } from "./memory/process.js";
-import { Reader, refusal } from "./reader.js";
+import { Reader } from "./reader.js";
 
 /** An informer that is still only requested after this long is not simply about to start. */
 const SETTLE_MS = 2000;
@@ -14,7 +14,7 @@ export class Inspector {
 
   constructor(
     readonly pid: number,
-    readonly options: ReadOptions = {},
+    private readonly options: ReadOptions = {},
   ) {}
 
   read(): Promise<Inspection> {
@@ -32,7 +32,7 @@ export class Inspector {
     return (await this.readAfter(SETTLE_MS - youngest, signal)) ?? first;
   }
 
-  /** Two snapshots tell a goroutine that is blocked from one that is passing by, as well as settling the informers. */
+  /** Two snapshots tell a goroutine that is blocked from one that waits only for a moment, as well as settling the informers. */
   async readTwice(signal?: AbortSignal): Promise<[Inspection, ...Inspection[]]> {
     const first = await this.read();
     const second = "refused" in first ? undefined : await this.readAfter(SETTLE_MS, signal);
@@ -52,11 +52,19 @@ export class Inspector {
 
   private async readNow(): Promise<Inspection> {
     if (!isSupportedSystem()) return refusal("unsupported-system");
+    const before = processState(this.pid);
+    const inspection = await this.readMemory();
+    const after = processState(this.pid);
+    // A tracer such as strace stops a process for a moment at each system call.
+    return { ...inspection, ...after, stopped: before.stopped && after.stopped };
+  }
+
+  private async readMemory(): Promise<Inspection> {
     try {
       if (this.open?.space.isGone) this.release();
       if (!this.open) {
         const space = openProcess(this.pid);
-        this.open = { space, reader: new Reader(space) };
+        this.open = { space, reader: new Reader(space, this.options) };
       }
       const inspection = await this.open.reader.read();
       return this.open.space.isGone ? refusal("no-process") : inspection;
@@ -68,36 +76,5 @@ export class Inspector {
   private release(): void {
     this.open?.space.close();
     this.open = undefined;
-  }
-}
-
-export function isSupportedSystem(): boolean {
-  return process.platform === "linux" && (process.arch === "x64" || process.arch === "arm64");
-}
-
-/** Only the error's code is used, so that nothing that was read can leave in a message. */
-export function refusalFor(error: unknown, pid: number): Refusal {
-  const { code } = error as NodeJS.ErrnoException;
-  if (code === "ENOENT" || code === "ESRCH") return refusal("no-process");
-  if (code !== "EACCES" && code !== "EPERM") return refusal("unreadable");
-  const status = textOf(`/proc/${pid}/status`);
-  if (/^State:\s+Z/m.test(status)) return refusal("no-process");
-  const [uid = 0, gid = 0] = ["Uid", "Gid"].map((key) =>
-    Number(new RegExp(`^${key}:\\s+\\d+\\s+(\\d+)`, "m").exec(status)?.[1]),
-  );
-  const isOther = uid >= 0 && gid >= 0 && (uid !== process.geteuid?.() || gid !== process.getegid?.());
-  const scope = textOf("/proc/sys/kernel/yama/ptrace_scope").trim();
-  return refusal("denied", {
-    ptraceScope: scope ? Number(scope) : undefined,
-    owner: isOther ? { uid, gid } : undefined,
-  });
-}
-
-/** Empty where the file is not there, as when its process has just ended. */
-export function textOf(path: string): string {
-  try {
-    return readFileSync(path, "latin1");
-  } catch {
-    return "";
   }
 }

@@ -1,16 +1,43 @@
-/** Runs in an ephemeral container, beside the controller. It prints two snapshots, or why there are none. */
-import type { Inspection } from "../model/snapshot.js";
+/**
+ * The reader in a pod. With a request as its argument, it answers that and ends. With none, it answers each line of its
+ * input. An answer is one inspection a line, and then an empty line.
+ */
+import { createInterface } from "node:readline";
+import type { Inspection, ReadRequest } from "../model/snapshot.js";
 import { findInNamespace } from "./find.js";
-import { Inspector, isSupportedSystem } from "./inspector.js";
-import { refusal } from "./reader.js";
+import { Inspector } from "./inspector.js";
+import { isSupportedSystem, refusal } from "./kernel.js";
 
-async function inspect(command: string | undefined): Promise<Inspection[]> {
+const CONTAINER_ID = /^[0-9a-f]{12,}$/;
+
+/** Kept between requests, since the ages in a snapshot come from successive reads. */
+let latest: { key: string; inspector: Inspector } | undefined;
+
+async function inspect({ command, containerId, twice, ...options }: ReadRequest): Promise<Inspection[]> {
   if (!isSupportedSystem()) return [refusal("unsupported-system")];
-  const pid = findInNamespace(command);
-  return pid === undefined ? [refusal("no-process")] : await new Inspector(pid).readTwice();
+  const pid = findInNamespace(command, containerId);
+  if (pid === undefined) return [refusal("no-process")];
+  const key = JSON.stringify([pid, options]);
+  if (latest?.key !== key) {
+    latest?.inspector.close();
+    latest = { key, inspector: new Inspector(pid, options) };
+  }
+  return twice ? await latest.inspector.readTwice() : [await latest.inspector.settle()];
+}
+
+function answer(inspections: Inspection[]): void {
+  for (const inspection of inspections) console.log(JSON.stringify(inspection));
+  console.log();
+}
+
+async function serve(): Promise<void> {
+  for await (const line of createInterface({ input: process.stdin })) {
+    const request: ReadRequest = JSON.parse(line);
+    // It sees every process of a node, and must read only the one that it is asked about.
+    answer(CONTAINER_ID.test(request.containerId ?? "") ? await inspect(request) : [refusal("no-process")]);
+  }
 }
 
 // Under `node -e`, the first argument takes the place of a script's name.
-void inspect(process.argv[1]).then((inspections) => {
-  for (const inspection of inspections) console.log(JSON.stringify(inspection));
-});
+const [, argument] = process.argv;
+void (argument === undefined ? serve() : inspect(JSON.parse(argument)).then(answer));

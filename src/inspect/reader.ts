@@ -1,4 +1,4 @@
-import type { InformerSnapshot, Inspection, Refusal, Snapshot, SnapshotPart } from "../model/snapshot.js";
+import type { InformerSnapshot, Inspection, ReadOptions, Refusal, Snapshot, SnapshotPart } from "../model/snapshot.js";
 import { readBuildInfo } from "./image/build-info.js";
 import { readImage } from "./image/image.js";
 import { layoutOf } from "./image/releases.js";
@@ -7,6 +7,7 @@ import { findStructs } from "./image/type-index.js";
 import { Census } from "./informers/census.js";
 import { LIBRARY_STRUCTS, type LibraryStructs, sortStructs } from "./informers/structs.js";
 import { UnstartedWatch } from "./informers/unstarted.js";
+import { refusal } from "./kernel.js";
 import { type AddressSpace, attempt, Memory, OutOfBudget, Unreadable } from "./memory/memory.js";
 import { trace } from "./runtime/reachability.js";
 import { findRuntime, RUNTIME_STRUCTS, type Runtime } from "./runtime/runtime.js";
@@ -25,10 +26,6 @@ interface Program extends Pick<Snapshot, "goVersion" | "libraries"> {
   structs: LibraryStructs;
 }
 
-export function refusal(refused: Refusal["refused"], details: Partial<Refusal> = {}): Refusal {
-  return { informerDoctorSnapshot: 1, refused, ...details };
-}
-
 /** Takes snapshots of one address space, one at a time. What is fixed about the program is read once. */
 export class Reader {
   private readonly memory: Memory;
@@ -36,14 +33,15 @@ export class Reader {
   private readonly unstarted = new UnstartedWatch();
   private program: Program | undefined;
 
-  constructor(space: AddressSpace, budgets: Partial<Budgets> = {}) {
-    this.memory = new Memory(space);
-    this.budgets = { ...BUDGETS, ...budgets };
+  constructor(space: AddressSpace, options: ReadOptions & { budgets?: Partial<Budgets> } = {}) {
+    this.memory = new Memory(space, options.timeoutMs);
+    this.budgets = { ...BUDGETS, ...options.budgets };
   }
 
   async read(): Promise<Inspection> {
     const bytesBefore = this.memory.bytesRead;
-    const program = this.program ?? (await this.within("tables", () => this.load())) ?? refusal("unreadable");
+    const program = this.program ?? (await this.within("tables", () => this.load()));
+    if (!program) return refusal(this.memory.isOverdue ? "timed-out" : "unreadable");
     if ("refused" in program) return program;
     this.program = program;
     const { runtime, structs, goVersion, libraries } = program;
@@ -65,7 +63,7 @@ export class Reader {
       controllers: counted && !census.missed.has("controllers"),
     };
     return {
-      informerDoctorSnapshot: 1,
+      informerDoctorSnapshot: 2,
       time,
       goVersion,
       libraries,

@@ -121,7 +121,7 @@ export interface InformerSnapshot extends Located {
   metadataOnly?: boolean;
   /** Since the last event or bookmark of its current watch, from client-go 0.31. Absent where that has had none. */
   lastEventAgeMs?: number;
-  /** The UIDs of up to three cached objects, which show whether a cluster is the one that it watches. Never of Secrets. */
+  /** The UIDs of its first three keys in byte order, to tell its cluster by. Not for Secrets, nor over 2,000 objects. */
   sampleUids?: string[];
   weight?: Weight;
   /** The answer to the question, on each informer of that resource. Absent also where the store could not be read. */
@@ -183,8 +183,6 @@ export interface ProcessState {
   residentBytes?: number;
   /** The lowest limit of its cgroup and of those above it that can be seen. */
   memoryLimitBytes?: number;
-  /** The container by which it was picked, as the request named it. */
-  container?: string;
 }
 
 /** The object that `why` asks about. It goes in, and only the answer comes out. */
@@ -200,16 +198,18 @@ export interface Question {
 
 export interface ReadOptions {
   question?: Question;
+  /** For each step of a read. The default is 20 s. */
+  timeoutMs?: number;
 }
 
-/** What the reader in a pod is to do: its one argument, as JSON. It prints one inspection a line. */
+/** What the reader in a pod is to do: its one argument, or a line of its input, as JSON. */
 export interface ReadRequest extends ReadOptions {
   /** The name of the controller's program, which is preferred among the processes that remain. */
   command?: string;
-  /** Ids without `containerd://`. It inspects the Go process of each in turn, by /proc/PID/cgroup. */
-  containers?: string[];
-  /** After the first two looks, it looks again this often until it is ended. */
-  everyMs?: number;
+  /** Without `containerd://`. Only the processes whose /proc/PID/cgroup has it are looked at. */
+  containerId?: string;
+  /** Two snapshots, 2 s apart, in place of one. */
+  twice?: boolean;
 }
 
 /** A controller of controller-runtime. */
@@ -254,12 +254,15 @@ export interface Refusal extends ProcessState {
     /** The kernel would not open its memory. */
     | "denied"
     /** It is a Go program, but its runtime's tables are not as expected. */
-    | "unreadable";
+    | "unreadable"
+    | "timed-out";
   goVersion?: string;
   /** With `denied`: `kernel.yama.ptrace_scope`, where the kernel has Yama. */
   ptraceScope?: number;
   /** With `denied`: who the process runs as, where that is not who the reader runs as. */
   owner?: { uid: number; gid: number };
+  /** With `denied`: the process has a capability that the reader lacks. */
+  capabilities?: boolean;
 }
 
 export type Inspection = Snapshot | Refusal;

@@ -1,5 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import {
   deliverInspection,
@@ -9,6 +12,7 @@ import {
   Inspector,
   receiveInspections,
 } from "../../src/collect/process/index.js";
+import { processState } from "../../src/inspect/kernel.js";
 import { Reader } from "../../src/inspect/reader.js";
 import { MemoryImage } from "./image.js";
 
@@ -26,7 +30,7 @@ function recorder() {
 describe.runIf(process.platform === "linux")("a live process", () => {
   async function startNode() {
     const child = spawn(process.execPath, ["-e", "console.log(1); setInterval(() => {}, 1000)"]);
-    onTestFinished(() => void child.kill());
+    onTestFinished(() => void child.kill("SIGKILL"));
     await once(child.stdout, "data");
     return child;
   }
@@ -39,6 +43,16 @@ describe.runIf(process.platform === "linux")("a live process", () => {
     expect(findGoProcess(pid)).toBeUndefined();
   });
 
+  test("that a signal has stopped is said to be so, in any language", async () => {
+    const child = await startNode();
+    const inspector = new Inspector(child.pid);
+    expect(await inspector.read()).toMatchObject({ stopped: undefined, residentBytes: expect.any(Number) });
+    child.kill("SIGSTOP");
+    await expect.poll(() => inspector.read()).toMatchObject({ refused: "not-go", stopped: "signal" });
+    child.kill("SIGCONT");
+    await expect.poll(() => inspector.read()).toMatchObject({ stopped: undefined });
+  });
+
   test("that ends between two reads is said to be gone", async () => {
     const child = await startNode();
     const inspector = new Inspector(child.pid);
@@ -47,6 +61,44 @@ describe.runIf(process.platform === "linux")("a live process", () => {
     await once(child, "exit");
     expect(await inspector.read()).toMatchObject({ refused: "no-process" });
   });
+});
+
+const CGROUP = "root/sys/fs/cgroup";
+
+test.for([
+  ["a debugger", { status: "State:\tt (tracing stop)\nVmRSS:\t 8 kB" }, { stopped: "debugger", residentBytes: 8192 }],
+  [
+    "cgroup v2, with the limit on a parent",
+    {
+      cgroup: "0::/pod/main\n",
+      [`${CGROUP}/pod/memory.max`]: "4096\n",
+      [`${CGROUP}/pod/main/memory.max`]: "max\n",
+      [`${CGROUP}/pod/main/cgroup.events`]: "populated 1\nfrozen 1\n",
+    },
+    { stopped: "frozen", memoryLimitBytes: 4096 },
+  ],
+  [
+    "another container's cgroup",
+    { cgroup: "0::/../main\n", [`${CGROUP}/memory.max`]: "4096\n", [`${CGROUP}/cgroup.events`]: "frozen 0\n" },
+    { memoryLimitBytes: 4096 },
+  ],
+  [
+    "cgroup v1, with no limit",
+    {
+      cgroup: "5:freezer:/main\n4:memory:/main\n0::/\n",
+      [`${CGROUP}/freezer/main/freezer.state`]: "FROZEN\n",
+      [`${CGROUP}/memory/main/memory.limit_in_bytes`]: "9223372036854771712\n",
+    },
+    { stopped: "frozen" },
+  ],
+])("the kernel's files tell of %s", ([, files, state]) => {
+  const folder = mkdtempSync(join(tmpdir(), "informer-doctor-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+  expect(processState(1, folder)).toEqual(state);
 });
 
 test.for([
@@ -76,7 +128,7 @@ describe("on receipt", () => {
     ["another key in an informer", withInformer({ keys: ["hush"] })],
     ["text for a resource version", withInformer({ resourceVersion: "hush" })],
     ["a control character", withInformer({ handlers: [{ function: "hush\x1b[2J" }] })],
-    ["a later version", { ...snapshot, informerDoctorSnapshot: 2 }],
+    ["a later version", { ...snapshot, informerDoctorSnapshot: 3 }],
   ])("one with %s is refused, and goes no further", ([, inspection]) => {
     expect(receiveInspections(logOf(inspection))).toEqual([]);
     const { got, sink } = recorder();

@@ -7,7 +7,7 @@ import { MemoryImage } from "./image.js";
 const image = MemoryImage.load();
 
 async function readTwice(space, budgets) {
-  const reader = new Reader(space, budgets);
+  const reader = new Reader(space, { budgets });
   await reader.read();
   return await reader.read();
 }
@@ -59,7 +59,11 @@ describe("refuses", () => {
   });
 
   test("a Go release from before 1.18", async () => {
-    expect(await changed(15, "\0")).toEqual({ informerDoctorSnapshot: 1, refused: "unsupported-go" });
+    expect(await changed(15, "\0")).toEqual({ informerDoctorSnapshot: 2, refused: "unsupported-go" });
+  });
+
+  test("a read that takes too long, as a time-out", async () => {
+    expect(await new Reader(image, { timeoutMs: -1 }).read()).toMatchObject({ refused: "timed-out" });
   });
 
   test("tables that are not those of the release", async () => {

@@ -23,7 +23,7 @@ async function specimen(era, ...shape) {
 async function readTwice(pid, budgets) {
   const space = openProcess(pid);
   onTestFinished(() => space.close());
-  const reader = new Reader(space, budgets);
+  const reader = new Reader(space, { budgets });
   return [await reader.read(), await reader.read()];
 }
 

@@ -62,12 +62,19 @@ export class Memory {
   private deadline = 0;
   private turnEnds = 0;
 
-  constructor(readonly space: AddressSpace) {}
+  constructor(
+    readonly space: AddressSpace,
+    private readonly timeoutMs = LONGEST_TASK_MS,
+  ) {}
+
+  get isOverdue(): boolean {
+    return performance.now() > this.deadline;
+  }
 
   /** Begins a task. Once it has read that much, or has taken too long, each read throws `OutOfBudget`. */
   allow(bytes: number): void {
     this.lastByte = this.bytesRead + bytes;
-    this.deadline = performance.now() + LONGEST_TASK_MS;
+    this.deadline = performance.now() + this.timeoutMs;
   }
 
   /** Every long loop awaits this, since `run`'s proxy lives in the same event loop. */
@@ -87,7 +94,7 @@ export class Memory {
   /** For loops over much memory, which would leave a buffer behind for each read. */
   fill(into: Buffer, address: number): Buffer {
     expect(isAddress(address));
-    if (this.bytesRead + into.length > this.lastByte || performance.now() > this.deadline) throw new OutOfBudget();
+    if (this.bytesRead + into.length > this.lastByte || this.isOverdue) throw new OutOfBudget();
     this.bytesRead += into.length;
     expect(this.space.fill(into, address));
     return into;
