@@ -7,7 +7,7 @@ import { wrap } from "../../src/render/layout.js";
 import { diagnose } from "../support/diagnose.js";
 import { FORBIDDEN, finding, report, run, show } from "./reports.js";
 
-const TERMINAL = { width: 80, height: 23 };
+const TERMINAL = { continuesCommands: true, width: 80, height: 23 };
 const FIXTURES = fileURLToPath(new URL("../fixtures", import.meta.url));
 
 /** What is in sight above the prompt, with long lines cut as a terminal cuts them. */
