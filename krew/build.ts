@@ -6,7 +6,8 @@ import packageJson from "../package.json" with { type: "json" };
 import { bundleProgram, COMMONJS, ROOT } from "../scripts/bundle.js";
 import { licenseNotices, NOTICE_SEPARATOR } from "../scripts/licenses.js";
 import { writeArchive } from "./archive.js";
-import { BUN_VERSION, compile, installRuntimes } from "./compile.js";
+import { bunNotice } from "./bun-notice.js";
+import { compile, installRuntimes } from "./compile.js";
 import { manifestOf, type Release } from "./manifest.js";
 import { archiveName, executableName, PLATFORMS, type Platform, platformName } from "./platforms.js";
 
@@ -45,13 +46,12 @@ async function buildArchive(platform: Platform, script: string, notices: string)
 
 async function buildRelease(scratch: string): Promise<void> {
   const platforms = PLATFORMS.filter((platform) => options.platform?.includes(platformName(platform)) ?? true);
-  installRuntimes(platforms);
+  installRuntimes();
   // Bun compiles only CommonJS to bytecode.
   const program = await bundleProgram(COMMONJS);
   const script = join(scratch, "kubectl-informer_doctor.cjs");
   writeFileSync(script, program.files.map(({ code }) => code).join(""));
-  const bunNotice = readFileSync(join(ROOT, "krew/bun-notice.txt"), "utf8").replaceAll("{version}", BUN_VERSION);
-  const notices = [bunNotice, licenseNotices(ROOT, program.inputs)].join(NOTICE_SEPARATOR);
+  const notices = [bunNotice(), licenseNotices(ROOT, program.inputs)].join(NOTICE_SEPARATOR);
 
   mkdirSync(options.out, { recursive: true });
   const archives = await Promise.all(platforms.map((platform) => buildArchive(platform, script, notices)));

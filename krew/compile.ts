@@ -9,9 +9,9 @@ const KREW_DIRECTORY = fileURLToPath(new URL(".", import.meta.url));
 
 export const BUN_VERSION = runtimes.dependencies["@oven/bun-linux-x64-baseline"];
 
-/** Installs the runtimes that krew/package-lock.json pins, unless they are there. */
-export function installRuntimes(platforms: readonly Platform[]): void {
-  if ([hostPlatform(), ...platforms].every(isInstalled)) return;
+/** Installs the runtimes and licence texts that krew/package-lock.json pins, unless they are there. */
+export function installRuntimes(): void {
+  if (Object.entries(runtimes.dependencies).every(([name, version]) => installedVersion(name) === version)) return;
   // Without --force, npm refuses packages for other platforms.
   execSync("npm ci --force --ignore-scripts --no-audit --loglevel=error", { cwd: KREW_DIRECTORY, stdio: "inherit" });
 }
@@ -32,15 +32,11 @@ export function compile(script: string, platform: Platform, outfile: string): vo
   execFileSync(runtimePath(hostPlatform()), ["build", ...flags, script], { cwd: dirname(script), stdio: "pipe" });
 }
 
-function packageDirectory({ runtime }: Platform): string {
-  return join(KREW_DIRECTORY, "node_modules/@oven", runtime);
-}
-
 function runtimePath(platform: Platform): string {
-  return join(packageDirectory(platform), "bin", executableName(platform, "bun"));
+  return join(KREW_DIRECTORY, "node_modules/@oven", platform.runtime, "bin", executableName(platform, "bun"));
 }
 
-function isInstalled(platform: Platform): boolean {
-  if (!existsSync(runtimePath(platform))) return false;
-  return JSON.parse(readFileSync(join(packageDirectory(platform), "package.json"), "utf8")).version === BUN_VERSION;
+function installedVersion(name: string): string | undefined {
+  const manifest = join(KREW_DIRECTORY, "node_modules", name, "package.json");
+  return existsSync(manifest) ? JSON.parse(readFileSync(manifest, "utf8")).version : undefined;
 }

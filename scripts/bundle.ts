@@ -19,6 +19,8 @@ export async function bundleProgram(options: BuildOptions): Promise<Bundle> {
   return bundle({
     entryPoints: ["src/cli/main.ts"],
     plugins: [embedPages(ROOT), embedInspector(inspector.files.map(({ code }) => code).join("")), skipGeneratedClients],
+    // node-fetch falls back on it where Node has no URL class. It would bring in tr46, which has no licence text.
+    alias: { "whatwg-url": "node:url" },
     // Only yargs reads it, to look for translations that are not used.
     define: { "import.meta.url": '"file:///C:/kubectl-informer_doctor/node_modules/yargs/lib/shims/esm.mjs"' },
     ...options,

@@ -86,7 +86,7 @@ test.for(PLATFORMS)("krew installs the archive for $os on $arch", async (platfor
   const store = join(root, "store/informer-doctor", `v${packageJson.version}`);
   expect(readdirSync(store).sort()).toEqual(["LICENSE", "THIRD_PARTY_LICENSES", executableName(platform)]);
   expect(readFileSync(join(store, "THIRD_PARTY_LICENSES"), "utf8")).toMatch(
-    /^Bun .*^@kubernetes\/client-node .*^yargs /ms,
+    /^Bun .*relink.*GNU LIBRARY GENERAL PUBLIC LICENSE.*GNU LESSER GENERAL PUBLIC LICENSE.*^@kubernetes\/client-node .*^yargs /ms,
   );
   const header = readFileSync(join(root, "bin", executableName(platform))).toString("hex", 0, 512);
   expect(header).toMatch(HEADERS[`${platform.os}_${platform.arch}`] as RegExp);
