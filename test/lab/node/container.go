@@ -121,7 +121,7 @@ func (c *container) began(run *process) {
 		c.status.RestartCount++
 	}
 	c.current = run
-	c.status.ContainerID = fmt.Sprintf("process://%d", run.pid)
+	c.status.ContainerID = "process://" + containerID(run.pid)
 	c.status.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(run.started)}}
 	c.status.Ready, c.status.Started = c.spec.ReadinessProbe == nil, ptr.To(true)
 }

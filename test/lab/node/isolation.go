@@ -31,12 +31,16 @@ var defaultCapabilities = []corev1.Capability{
 
 const mountScript = `set -e
 mount -t tmpfs tmpfs /run
-mkdir ` + imageMount + ` ` + podMount + `
+mkdir ` + imageMount + ` ` + podMount + ` ` + realProcMount + `
 touch "$2"
 mount --bind "$1" "$2"
 install -m 644 kubeconfig ` + podMount + `
 cd ` + podMount + `
-shift 2
+if [ -n "$3" ]; then
+	mount --bind /proc ` + realProcMount + `
+	mount --bind "$3" /proc
+fi
+shift 3
 exec "$@"`
 
 // isolation is who a container runs as, in namespaces of its own. Setting that up takes root and util-linux.
@@ -77,9 +81,9 @@ func isolationFor(pod *corev1.Pod, spec corev1.Container) (*isolation, error) {
 	}, nil
 }
 
-// wrap gives the command that mounts a /proc for the PID namespace that it is started in, drops to the container's
-// user and capabilities, and becomes argv.
-func (i *isolation) wrap(argv []string) []string {
+// wrap gives the command that mounts a /proc, either the view or that of the PID namespace that it is started in,
+// drops to the container's user and capabilities, and becomes argv.
+func (i *isolation) wrap(argv []string, view *processView) []string {
 	program, err := exec.LookPath(argv[0])
 	if err != nil {
 		return argv // which fails to start, with the same error
@@ -95,6 +99,10 @@ func (i *isolation) wrap(argv []string) []string {
 	if i.noNewPrivileges {
 		drop = append(drop, "--no-new-privs")
 	}
-	mount := []string{"unshare", "--mount-proc", "sh", "-c", mountScript, "sh", program, mounted}
+	flag, viewDir := "--mount-proc", ""
+	if view != nil {
+		flag, viewDir = "--mount", view.dir
+	}
+	mount := []string{"unshare", flag, "sh", "-c", mountScript, "sh", program, mounted, viewDir}
 	return slices.Concat(mount, drop, []string{mounted}, argv[1:])
 }

@@ -18,6 +18,8 @@ type launch struct {
 	argv, env       []string
 	dir             string
 	newPIDNamespace bool
+	stdin           bool
+	view            *processView
 	user            *corev1.ContainerUser
 }
 
@@ -42,7 +44,8 @@ func (c *container) prepare() (launch, *corev1.ContainerStateWaiting) {
 		return refuse("CreateContainerConfigError", err.Error())
 	}
 	argv, env := c.pod.invocation(pod, c.spec, podMount)
-	prepared := launch{argv: isolated.wrap(argv), env: append(env, "HOME="+podMount), dir: c.pod.dir, newPIDNamespace: c.target == ""}
+	view := c.viewFor()
+	prepared := launch{argv: isolated.wrap(argv, view), stdin: c.spec.Stdin, view: view, env: append(env, "HOME="+podMount), dir: c.pod.dir, newPIDNamespace: c.target == ""}
 	if c.target != "" {
 		join, err := c.joinTarget()
 		if err != nil {

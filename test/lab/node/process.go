@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"sync/atomic"
@@ -19,6 +20,9 @@ type process struct {
 	started   time.Time
 	log       *containerLog
 	oomKilled atomic.Bool
+	// stdin is nil unless the spec asks for it.
+	stdin       io.WriteCloser
+	beforeInput func()
 	// alive is cancelled once end is set.
 	alive context.Context
 	end   corev1.ContainerStateTerminated
@@ -26,7 +30,7 @@ type process struct {
 
 func startProcess(prepared launch) *process {
 	alive, ended := context.WithCancel(context.Background())
-	p := &process{started: time.Now(), log: newContainerLog(), alive: alive}
+	p := &process{started: time.Now(), log: newContainerLog(), alive: alive, beforeInput: prepared.view.update}
 	finish := func(code int, reason, message string) {
 		p.end = corev1.ContainerStateTerminated{
 			ExitCode: int32(code), Reason: reason, Message: message,
@@ -42,6 +46,10 @@ func startProcess(prepared launch) *process {
 	if prepared.newPIDNamespace {
 		cmd.SysProcAttr.Cloneflags = syscall.CLONE_NEWPID
 	}
+	if prepared.stdin {
+		p.stdin, _ = cmd.StdinPipe() // it fails only once the command has started
+	}
+	prepared.view.update()
 	cmd.WaitDelay = time.Second // a child that is left behind may hold the output open
 	if err := cmd.Start(); err != nil {
 		finish(128, "StartError", err.Error())

@@ -18,6 +18,7 @@ func serve(p *provider) error {
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("/portForward/{namespace}/{pod}", p.servePortForward)
+	routes.HandleFunc("/attach/{namespace}/{pod}/{container}", p.withProcess(serveAttach))
 	routes.HandleFunc("GET /containerLogs/{namespace}/{pod}/{container}", p.withProcess(serveLogs))
 	routes.HandleFunc("POST /lab/sigquit/{namespace}/{pod}/{container}", p.withProcess(sigquit))
 	routes.HandleFunc("POST /lab/rotate/{namespace}/{pod}/{container}", p.withProcess(rotate))
