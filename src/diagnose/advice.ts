@@ -16,6 +16,11 @@ import { stepAsText } from "./steps.js";
 
 import { describeWait, summaryOf, whyNotStarted } from "./summary.js";
 
+function unseenInformers({ informers }: Run): string {
+  const what = informers.length > 0 ? "Whether it has more informers than those shown" : "Which informers run";
+  return `${what}: at default verbosity a healthy one logs nothing, and nor does one that was never started.`;
+}
+
 function unseenOf(run: Run): string[] {
   const streamsMayBeOpen =
     run.completion?.by === "informers" && run.informers.some(({ streaming, synced }) => streaming && !synced);
@@ -24,11 +29,7 @@ function unseenOf(run: Run): string[] {
     .map(({ name }) => `"${name || "caches"}"`);
   return [
     ...(pending.length > 0 ? [`The end of the wait for ${listed(pending)}.`] : []),
-    ...(run.shows.has("every-start")
-      ? []
-      : [
-          "Which informers run: at default verbosity a healthy one logs nothing, and nor does one that was never started.",
-        ]),
+    ...(run.shows.has("every-start") || run.snapshot ? [] : [unseenInformers(run)]),
     ...(streamsMayBeOpen ? ["Whether its streaming lists ended: an audit log does not show their bookmark."] : []),
     ...(run.dumps.length > 0 || clientOf(run)
       ? []
@@ -37,7 +38,7 @@ function unseenOf(run: Run): string[] {
 }
 
 function nextOf(run: Run): Step[] {
-  if (whyNotStarted(run)) return [step("Mend that first:", `kubectl describe pod ${podArguments(run)}`)];
+  if (whyNotStarted(run)) return [step("Fix that first:", `kubectl describe pod ${podArguments(run)}`)];
   const { pod } = run.identity;
   const hasCluster = pod !== undefined && (run.now !== undefined || run.container !== undefined);
   const untilHealthy = `kubectl informer-doctor attach pod/${podArguments(run)} --until-healthy`;

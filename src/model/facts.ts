@@ -73,6 +73,8 @@ export type Reason =
   | "web-page"
   | "no-sockets"
   | "refused"
+  /** A connection was made, and then cut. */
+  | "reset"
   | "cannot-serve"
   | "webhook-tls"
   | "webhook-service"
@@ -104,6 +106,8 @@ export interface Failure {
   host?: string;
   /** It is known to be from the program's own API server, whatever the host. */
   ownServer?: true;
+  /** A client library's own record states it. Any other text of a log may be a stranger's. */
+  isFromLibrary?: true;
   /** The library does not try again, so the silence after it is no recovery. */
   isFinal?: true;
 }

@@ -8,9 +8,8 @@ import {
   type TrackedFailure,
   totalCount,
 } from "../startup/index.js";
-import { aboutConnection } from "./support/connection.js";
 import { fromCounters } from "./support/counters.js";
-import { adviceFor, lasting } from "./support/failures.js";
+import { aboutConnection, adviceFor, lasting } from "./support/failures.js";
 import { howToReach, howToSeeErrors } from "./support/next-steps.js";
 import { quotePlace } from "./support/quotes.js";
 import type { Draft, Rule } from "./support/rule.js";
@@ -29,6 +28,8 @@ const FIXES: Partial<Record<Reason, string>> = {
   unstated:
     "The log does not say why. Check that the API server is up, the way to it, and that the controller trusts its certificate.",
   refused: REFUSED,
+  reset:
+    "An open connection was cut. If that keeps happening, check the API server's restarts and any load balancer or proxy before it.",
   "cannot-serve": "The API server answers but cannot serve. Check it and its etcd.",
 };
 
@@ -90,16 +91,16 @@ export const apiserverUnreachable: Rule = {
     const about = aboutConnection(failures);
     const { host } = about.subject;
     const isStated = failures.some(({ failure }) => failure.cause === "unreachable" && failure.reason !== "unstated");
+    const isOneReset = totalCount(failures.map(({ seen }) => seen)) === 1 && failures[0]?.failure.reason === "reset";
     return {
       ...about,
+      ...((!isStated || isOneReset) && { confidence: "likely", confirm: howToReach(host) }),
       title: host ? `API server unreachable at ${host}` : "API server unreachable",
-      confidence: isStated ? "confirmed" : "likely",
       fix: adviceFor(
         failures,
         FIXES,
         "Packets do not get through. Allow egress to the API server in any NetworkPolicy or firewall, and check kube-proxy and the CNI on the pod's node.",
       ),
-      confirm: isStated ? undefined : howToReach(host),
     };
   },
 };

@@ -24,7 +24,10 @@ const LEASE: Target = { kind: "Lease", group: "coordination.k8s.io", resource: "
 
 function failuresOf(run: Run): TrackedFailure[] {
   // Discovery lists groups that nothing needs.
-  const needed = lasting(run, "not-served").filter(({ during, fatal }) => fatal || during !== "discovery");
+  const needed = lasting(run, "not-served")
+    .filter(({ during, fatal }) => fatal || during !== "discovery")
+    // Programs ask for optional CRDs too, but only one that is needed is asked for again while nothing starts.
+    .filter(({ failure, seen }) => failure.reason !== "probe" || (seen.count > 2 && run.informers.length === 0));
   return [...needed, ...inReconciles(run).filter(({ failure }) => failure.reason === "no-mapping")];
 }
 

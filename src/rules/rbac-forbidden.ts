@@ -9,15 +9,25 @@ import {
   isWrite,
   OVERDUE_SECONDS,
   type Run,
+  type Seen,
   scopeChecks,
   secondsSince,
   type TrackedFailure,
 } from "../startup/index.js";
+import { groupBy } from "../util/group.js";
 import { distinct } from "../util/known.js";
 import { listed } from "../util/words.js";
-import { isOfInformer, isOfLease, lasting, quoteFailures, symptomsOf, targetsOf } from "./support/failures.js";
+import {
+  isFirstHand,
+  isOfInformer,
+  isOfLease,
+  lasting,
+  quoteFailures,
+  symptomsOf,
+  targetsOf,
+} from "./support/failures.js";
 import { adviceOnGrants } from "./support/grants/advice.js";
-import { decideGrants } from "./support/grants/decide.js";
+import { type Claim, decideGrants } from "./support/grants/decide.js";
 import { step } from "./support/next-steps.js";
 import { argument, kindsOf, qualified, shared, subjectOf, titled } from "./support/phrases.js";
 import { quoteAnswer } from "./support/quotes.js";
@@ -36,16 +46,33 @@ function denialsOf(failures: TrackedFailure[]): Denial[] {
 function titleOf(failures: TrackedFailure[]): string {
   const others = failures.filter((tracked) => !isOfLease(tracked));
   if (others.length === 0) return "Leader lease forbidden by RBAC";
-  const verb = others.some(isOfInformer) ? "watch" : shared(others.map(({ failure }) => failure.denial?.verb));
-  return titled(kindsOf(targetsOf(others)), `${verb || "request"} forbidden by RBAC`);
+  const verbs = distinct(others.map(({ failure }) => failure.denial?.verb || undefined)).sort();
+  const unnamed = others.some(isOfInformer) ? "watch" : "request";
+  return titled(kindsOf(targetsOf(others)), `${listed(verbs) || unnamed} forbidden by RBAC`);
+}
+
+function isProven(tracked: TrackedFailure, run: Run): boolean {
+  const { denial } = tracked.failure;
+  return isFirstHand(tracked) || (denial !== undefined && isAllowedNow(denial, run) === false);
+}
+
+function claimsOf(failures: TrackedFailure[], run: Run): Claim[] {
+  const claims = failures.flatMap((tracked) => {
+    const { denial } = tracked.failure;
+    const isPlainRead = tracked.during === "request" && tracked.status !== "lasting";
+    return denial ? { denial, isProven: isProven(tracked, run), isPlainRead } : [];
+  });
+  return [...groupBy(claims, ({ denial }) => JSON.stringify(denial)).values()].map(
+    (same) => same.find((claim) => claim.isProven) ?? same[0],
+  );
 }
 
 /** The fix and `-o rbac` are made from one decision, so they cannot disagree. */
-function mending(denials: Denial[], run: Run): Pick<Draft, "denials" | "fix"> {
-  const refusals = decideGrants(denials, run.identity.user, { named: run.leaseName, sought: run.lease?.name });
+function granting(claims: Claim[], run: Run): Pick<Draft, "denials" | "fix"> {
+  const refusals = decideGrants(claims, run.identity.user, { named: run.leaseName, sought: run.lease?.name });
   const fix =
-    denials.length > 0 && denials.every(({ user }) => user === "system:anonymous")
-      ? "The client sends no credentials. Mount its service account token, or mend its kubeconfig."
+    claims.length > 0 && claims.every(({ denial }) => denial.user === "system:anonymous")
+      ? "The client sends no credentials. Mount its service account token, or fix its kubeconfig."
       : adviceOnGrants(refusals);
   return { denials: refusals, fix };
 }
@@ -64,7 +91,7 @@ function fromErrors(run: Run, failures: TrackedFailure[]): Draft {
   const user = shared(denials.map((denial) => denial.user));
   const reviewed = denials.find((denial) => isAllowedNow(denial, run) === false);
   const isStated = failures.some(
-    ({ failure, during, fatal }) => failure.reason !== "unstated" && (during !== "request" || fatal),
+    (it) => isFirstHand(it) && it.failure.reason !== "unstated" && (it.during !== "request" || it.fatal),
   );
   const isConfirmed = isStated || reviewed !== undefined;
   const onlyWatch = denials.length > 0 && denials.every(({ verb }) => verb === "watch");
@@ -85,9 +112,36 @@ function fromErrors(run: Run, failures: TrackedFailure[]): Draft {
         ? ["Only watch is refused, so the cache fills and then goes stale between lists, 30 to 60s apart."]
         : [],
     confirm: isConfirmed ? undefined : canI(denials[0]),
-    ...mending(denials, run),
+    ...granting(claimsOf([...failures, ...refusedLists(run)], run), run),
     culprits: targetsOf(failures),
     explains: symptomsOf(failures),
+  };
+}
+
+/** Lists of the program's own that the wire shows refused, and not allowed since. They do not hold up its start. */
+function refusedLists(run: Run): TrackedFailure[] {
+  return run.failures.filter(({ during, status, seen, failure: { denial } }) => {
+    if (during !== "request" || status === "lasting" || seen.last.kind !== "traffic" || denial?.verb !== "list")
+      return false;
+    const isAllowedSince = ({ statement: it, last }: Seen<"request">): boolean =>
+      it.verb === "list" && it.status < 400 && qualified(it) === qualified(denial) && isAfter(last, seen.last);
+    // A program may try the whole cluster first, and then do with its own namespace.
+    return !run.requests.some(isAllowedSince) && !isAllowedNow(denial, run);
+  });
+}
+
+function fromPlainLists(run: Run): Draft | undefined {
+  const failures = refusedLists(run);
+  if (failures.length === 0) return undefined;
+  return {
+    title: titleOf(failures),
+    severity: "warning",
+    confidence: "confirmed",
+    subject: { ...subjectOf(targetsOf(failures)), user: shared(denialsOf(failures).map(({ user }) => user)) },
+    evidence: quoteFailures(failures),
+    detail:
+      "The lists are the program's own, not an informer's. It has started, but cannot do the work that needs them.",
+    ...granting(claimsOf(failures, run), run),
   };
 }
 
@@ -123,8 +177,14 @@ export const rbacForbidden: Rule = {
     if (failures.length > 0) return fromErrors(run, failures);
     const reviewed = refusedByReview(run);
     return reviewed
-      ? { ...reviewed, ...mending(reviewed.denials ?? [], run) }
-      : (refusalsInMetrics(run) ?? missingRole(run) ?? refusedReads(run));
+      ? {
+          ...reviewed,
+          ...granting(
+            (reviewed.denials ?? []).map((denial) => ({ denial, isProven: true })),
+            run,
+          ),
+        }
+      : (fromPlainLists(run) ?? refusalsInMetrics(run) ?? missingRole(run) ?? refusedReads(run));
   },
   checks(run): (Check | undefined)[] {
     const denials = denialsOf(lasting(run, "forbidden"));

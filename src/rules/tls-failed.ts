@@ -1,6 +1,5 @@
 import type { Reason } from "../model/facts.js";
-import { aboutConnection } from "./support/connection.js";
-import { adviceFor, lasting } from "./support/failures.js";
+import { aboutConnection, adviceFor, lasting } from "./support/failures.js";
 import type { Draft, Rule } from "./support/rule.js";
 
 const FIXES: Partial<Record<Reason, string>> = {
@@ -22,7 +21,6 @@ export const tlsFailed: Rule = {
     return {
       ...aboutConnection(failures),
       title: "TLS to the API server failed",
-      confidence: "confirmed",
       fix: adviceFor(
         failures,
         FIXES,

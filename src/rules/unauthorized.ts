@@ -1,7 +1,6 @@
 import type { Run } from "../startup/index.js";
-import { aboutConnection } from "./support/connection.js";
 import { fromCounters } from "./support/counters.js";
-import { adviceFor, lasting } from "./support/failures.js";
+import { aboutConnection, adviceFor, lasting } from "./support/failures.js";
 import { howToSeeWhoRefuses } from "./support/next-steps.js";
 import { quoteAll } from "./support/quotes.js";
 import type { Draft, Rule } from "./support/rule.js";
@@ -37,7 +36,6 @@ export const unauthorized: Rule = {
     return {
       ...aboutConnection(failures),
       title: isUnsent ? "No credentials from the kubeconfig's plugin" : TITLE,
-      confidence: "confirmed",
       detail: "The API server does not know who is calling, so no RBAC rule can help.",
       fix: adviceFor(
         failures,

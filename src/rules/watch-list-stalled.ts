@@ -1,5 +1,7 @@
 import type { Target } from "../model/facts.js";
 import { caught, completeTarget, type Run, type Seen } from "../startup/index.js";
+import { isCutOff } from "./support/counters.js";
+import { lasting } from "./support/failures.js";
 import { kindsOf, subjectOf, titled } from "./support/phrases.js";
 import { quoteAll, quotePlace } from "./support/quotes.js";
 import type { Draft, Rule } from "./support/rule.js";
@@ -39,7 +41,8 @@ export const watchListStalled: Rule = {
   judge(run): Draft | undefined {
     const warnings = run.signs.missingBookmarks;
     const streams = caught(run, "streaming").filter(({ goroutine }) => goroutine.minutes > 0);
-    if (warnings.length + streams.length === 0) return undefined;
+    // A connection that is frozen or lost holds up a streaming list too.
+    if (warnings.length + streams.length === 0 || isCutOff(run)) return undefined;
     const targets = suspectsOf(run, warnings);
     // A server may take a while to send a first event.
     const hasLasted =
@@ -55,6 +58,7 @@ export const watchListStalled: Rule = {
         "The server accepted a streaming list but has not sent the bookmark that ends it, so the informer cannot sync.",
       fix: "Upgrade the API server, aggregated API or proxy that does not support sendInitialEvents.",
       confirm: howToStopStreaming(run),
+      symptom: lasting(run, "unreachable").length > 0 ? { type: "slowness" } : undefined,
     };
   },
 };

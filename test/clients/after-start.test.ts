@@ -9,7 +9,9 @@ const RUST_START = tracing(1, "DEBUG", "kube_runtime::controller: store is ready
 const PYTHON_START = kopf(1, "INFO", "[shop/a] Handler 'create_fn' succeeded.");
 
 test("fabric8's watch that cannot reconnect is a fault, and one that is cut while idle is none", () => {
-  const failing = (exception) => log(JAVA_START, ...THRICE.map((at) => log4j(at, "WARN", "Exec Failure", exception)));
+  const warning = (at, exception) =>
+    log4j(at, "WARN", "Exec Failure", exception).replace("Main", "WatchConnectionManager");
+  const failing = (exception) => log(JAVA_START, ...THRICE.map((at) => warning(at, exception)));
   expect(judged(failing("java.net.ConnectException: Failed to connect to /10.96.0.1:443"))).toEqual([
     "broken",
     "apiserver-unreachable confirmed",
@@ -27,7 +29,7 @@ test("kube-rs's bare failure to connect counts when it repeats, unless another l
   );
   expect(judged(log(RUST_START, bare.slice(0, 1)))).toEqual(["healthy"]);
   expect(judged(log(RUST_START, bare))).toEqual(["broken", "apiserver-unreachable likely"]);
-  expect(judged(log(RUST_START, bare, why))).toEqual(["broken", "tls-failed confirmed"]);
+  expect(judged(log(RUST_START, bare, why))).toEqual(["broken", "tls-failed likely"]);
 });
 
 test("a Python thread that dies in its watch has stopped for good, even of a 410", () => {

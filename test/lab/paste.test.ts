@@ -27,7 +27,7 @@ test("a 10 KB line that is pasted at the prompt arrives whole", async () => {
   const { keyboard, shows, result } = onTerminal(PROGRAM);
   await shows("Ctrl-D");
   keyboard.write(`${line}\r\x04`);
-  expect(await result).toMatchObject({ code: 1, stdout: expect.stringContaining("Pod watch forbidden by RBAC") });
+  expect(await result).toMatchObject({ code: 1, stdout: expect.stringContaining("Pod list forbidden by RBAC") });
 });
 
 test("Ctrl-C at the prompt ends the program", async () => {

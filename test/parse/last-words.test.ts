@@ -8,6 +8,7 @@ const SAMPLES = [...PRINTED, ...LOGGED].flatMap((row) =>
 );
 const NOISE = Array.from({ length: 400 }, () => chatter(1));
 const STACK = Array.from({ length: 400 }, () => "   at Orders.Price()");
+const USAGE = ["Usage:", ...Array.from({ length: 1500 }, (_, n) => `      --flag-${n} string   some help`)];
 
 describe.for(SAMPLES)("the last words of $by", ({ line, row }) => {
   test("end a good start", () => {
@@ -22,8 +23,9 @@ describe.for(SAMPLES)("the last words of $by", ({ line, row }) => {
   });
 });
 
-test.for(SAMPLES.filter(({ row }) => row.keywords))("those of $by are found above a long stack", ({ line }) => {
-  expect(diagnose(log(HEALTHY_START, NOISE, line, STACK)).findings).toMatchObject([{ code: "crashed" }]);
+test.for(SAMPLES)("those of $by are found above a long stack, or a long usage text", ({ line }) => {
+  for (const rest of [STACK, USAGE])
+    expect(diagnose(log(HEALTHY_START, NOISE, line, rest)).findings).toMatchObject([{ code: "crashed" }]);
 });
 
 test.for(SAMPLES.filter(({ row }) => row.how === "gave-up" || row.how === "observed-panic"))(
@@ -36,6 +38,9 @@ test.for(SAMPLES.filter(({ row }) => row.how === "gave-up" || row.how === "obser
 test.for([
   "error Command failed with exit code 143.",
   "npm ERR! Exit status 130",
+  "make: *** [Makefile:120: run] Error 130",
+  "make: *** [Makefile:120: run] Interrupt",
+  "make: [Makefile:9: clean] Error 1 (ignored)",
   "Aborted  3  Completed  12",
   "Killed the stale job",
   "Out of memory: Killed process 7 (web)",

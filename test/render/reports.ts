@@ -42,7 +42,9 @@ export function finding(parts: Partial<Finding> = {}): Finding {
     confirmSteps: [],
     ...parts,
     // Each on its own, as if from different processes.
-    denials: parts.denials?.flatMap((denial) => decideGrants([denial], undefined, { named: parts.subject?.lease })),
+    denials: parts.denials?.flatMap((denial) =>
+      decideGrants([{ denial, isProven: true }], undefined, { named: parts.subject?.lease }),
+    ),
   };
 }
 

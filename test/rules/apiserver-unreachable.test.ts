@@ -56,10 +56,10 @@ test("silent when a leader outlives one failed renewal", () => {
 test.for(["Failed to sync cluster", "Cannot read the state"])("another cluster is told by its host: %s", (words) => {
   const failed = (host) =>
     klog(5, `${words}: ${request(REFUSED, "/version?timeout=32s").replaceAll("10.96.0.1:443", host)}`, "E");
-  expect(judged(failed("10.96.0.1:443"))).toEqual(["broken", "apiserver-unreachable confirmed"]);
+  expect(judged(failed("10.96.0.1:443"))).toEqual(["broken", "apiserver-unreachable likely"]);
   expect(judged(failed("edge.example:6443"))).toEqual(["inconclusive"]);
   expect(diagnose(failed("edge.example:6443")).processes[0].summary).toContain("edge.example:6443");
-  expect(judged(failed("edge.example:6443").replace(/^E/, "F"))).toEqual(["broken", "apiserver-unreachable confirmed"]);
+  expect(judged(failed("edge.example:6443").replace(/^E/, "F"))).toEqual(["broken", "apiserver-unreachable likely"]);
 });
 
 test("a quote and its fix come from one line", () => {
@@ -102,7 +102,7 @@ test.for(["read tcp 10.1.0.4:4000->10.96.0.1:443: read: connection reset by peer
     const reset = request(error, ONE_OBJECT);
     expect(judged(log(HEALTHY_START, late(5, reset), late(9, reset)))).toEqual([
       "broken",
-      "apiserver-unreachable confirmed",
+      "apiserver-unreachable likely",
     ]);
     expect(judged(log(HEALTHY_START, late(5, reset)))).toEqual(["healthy"]);
   },
@@ -135,4 +135,10 @@ test.for([
     "broken",
     "sync-stalled likely",
   ]);
+});
+
+test("one connection reset confirms no outage, even in client-go's own record", () => {
+  const reset = (seconds) => listFailed(seconds, "*v1.Pod", request("read: connection reset by peer"));
+  expect(judged(reset(1))).toEqual(["broken", "apiserver-unreachable likely"]);
+  expect(judged(log(reset(1), reset(3)))).toEqual(["broken", "apiserver-unreachable confirmed"]);
 });

@@ -39,7 +39,7 @@ test("where the pod's account is known, only that gets rights", async () => {
 const lockRefused = (resource, lock) => {
   const [namespace, name] = lock.split("/");
   const error = forbidden("get", resource, namespace).replace(" is forbidden", ` "${name}" is forbidden`);
-  return klog(1, `error retrieving resource lock ${lock}: ${error}`, "E");
+  return klog(1, `error retrieving resource lock ${lock}: ${error}`, "E", "leaderelection.go:332");
 };
 const seeking = (lock) => klog(0, `attempting to acquire leader lease ${lock}...`);
 

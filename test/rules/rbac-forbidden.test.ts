@@ -25,7 +25,7 @@ test("the time-out is its effect, and names an innocent Kind", () => {
   const report = diagnose(log(SOURCES, repeat([1, 5, 20], refusal), timedOut(30, "*v1.ConfigMap")));
   expect(outcome(report)).toEqual(["broken", "rbac-forbidden confirmed"]);
   expect(report.findings[0]).toMatchObject({
-    title: "Deployment watch forbidden by RBAC",
+    title: "Deployment list forbidden by RBAC",
     evidence: [{ source: "input-1", line: 4, count: 3, spanSeconds: 19 }],
     effects: ['Controller "order" gave up after 30s.', "The time-out names ConfigMap, which is not at fault."],
     fix: "Grant system:serviceaccount:shop:orders list and watch on deployments.apps, cluster-wide.",

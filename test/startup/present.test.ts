@@ -62,10 +62,7 @@ describe("after a good start", () => {
 
   test("a dial error counts once it repeats, until it has gone quiet", () => {
     expect(judged(log(HEALTHY_START, refused(50)))).toEqual(["healthy"]);
-    expect(judged(log(HEALTHY_START, repeat([50, 53], refused)))).toEqual([
-      "broken",
-      "apiserver-unreachable confirmed",
-    ]);
+    expect(judged(log(HEALTHY_START, repeat([50, 53], refused)))).toEqual(["broken", "apiserver-unreachable likely"]);
     expect(judged(log(HEALTHY_START, repeat([50, 53], refused), chatter(140)))).toEqual(["healthy"]);
   });
 

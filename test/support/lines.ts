@@ -62,7 +62,7 @@ export const HEALTHY_START = [boot(0), source(0, "*v1.ConfigMap"), workers(1)];
 export const seekingLease = (seconds: number) => klog(seconds, "attempting to acquire leader lease shop/orders...");
 export const gotLease = (seconds: number) => klog(seconds, "successfully acquired lease shop/orders");
 export const leaseFailed = (seconds: number, error: string) =>
-  klog(seconds, `error retrieving resource lock shop/orders: ${error}`, "E");
+  klog(seconds, `error retrieving resource lock shop/orders: ${error}`, "E", "leaderelection.go:332");
 export const lostLease = (seconds: number) =>
   klog(seconds, "failed to renew lease shop/orders: timed out waiting for the condition");
 

@@ -7,7 +7,10 @@ type Stack = string;
 const INFORMER = /^cache\.\(\*sharedIndexInformer\)\.Run(?:WithContext)?$/m;
 const PROCESS_LOOP = /^cache\.\(\*controller\)\.processLoop$/m;
 const REFLECTOR = /^cache\.\(\*Reflector\)\.(?:Run|RunWithContext|ListAndWatch|ListAndWatchWithContext)$/m;
-const WAITS = /^cache\.(?:WaitForCacheSync|WaitFor)$/m;
+/** Istio's package `kube` polls in a loop of its own. */
+const WAITS = /^(?:cache\.(?:WaitForCacheSync|WaitFor)|kube\.WaitForCacheSync)$/m;
+/** Knative runs a factory's informers itself, and waits for each: https://github.com/knative/pkg/blob/main/controller/controller.go */
+const KNATIVE_START = /^controller\.(?:Start|Run)Informers\b/m;
 const RECONNECTING = /^cache\.\(\*Reflector\)\.watchList\.func\d+\ncache\.\(\*Reflector\)\.watchList$/m;
 const SOURCE_START =
   /\.Start\ncontroller\.\(\*Controller\)\.(?:(?:Start|startEventSources\w*)(?:\.[\w.()*]+)?|Watch)$/m;
@@ -33,7 +36,7 @@ export function rolesOf(goroutine: Goroutine): Role[] {
 function informerRole(stack: Stack, { creator }: Goroutine): Role | undefined {
   if (!INFORMER.test(stack)) return undefined;
   const origin = creator ? `${stack}\n${shortName(creator)}` : stack;
-  if (/Factory\)\.Start/i.test(origin)) return "factory-informer";
+  if (/Factory\)\.Start/i.test(origin) || KNATIVE_START.test(origin)) return "factory-informer";
   if (/^internal\.\(\*(?:Informers|specificInformersMap|Cache)\)/m.test(origin)) return "manager-informer";
   // Before client-go 0.26 only the creator shows the factory, and a grouped dump has no creators.
   return creator ? "hand-informer" : "factory-informer";

@@ -112,6 +112,7 @@ export const REASONS: Partial<Record<Cause, [Reason, RegExp][]>> = {
     ["web-page", WEB_PAGE],
     ["no-sockets", /[Tt]oo many open files/],
     ["refused", /connection refused/],
+    ["reset", /connection reset by peer|client connection lost|broken pipe|: EOF\b/],
   ],
   unavailable: [["cannot-serve", /unable to handle|not ready|shutting down|navailable/]],
   "conversion-webhook": [

@@ -9,8 +9,8 @@ export interface LastWords {
   how: Ending;
   /** No API error leads to it, so it stands as a finding of its own. */
   isBug?: true;
-  /** Needed where a long stack may follow, so that the line is not among a log's last. */
-  keywords?: string[];
+  /** Every line that it matches holds one. A stack or a usage text may follow, so it need not be among a log's last. */
+  keywords: string[];
   /** By who prints them. A test runs them all. */
   samples: Record<string, string>;
 }
@@ -22,9 +22,14 @@ const FAILING_CODE = String.raw`(?!130\b|143\b)[1-9]\d{0,2}\b`;
 /** Lines that no logger wrote. The first row that matches reads the line. */
 export const PRINTED: readonly LastWords[] = [
   {
-    pattern: /^exit status [1-9]\d{0,2}$|\.service: Main process exited, code=exited, status=[1-9]/,
+    pattern: new RegExp(
+      String.raw`^exit status [1-9]\d{0,2}$|\.service: Main process exited, code=exited, status=[1-9]|^g?make(?:\[\d{1,3}\])?: \*\*\* (?:\[.{1,300}\] )?(?:Error ${FAILING_CODE}|${KILLED_BY})`,
+    ),
     how: "exit-status",
+    keywords: ["exit status ", "Main process exited", "ake: *** ", "]: *** ["],
     samples: {
+      make: "make: *** [Makefile:120: run] Error 1",
+      "make, within make": "make[1]: *** [run] Killed",
       "go run": "exit status 1",
       systemd: "orders.service: Main process exited, code=exited, status=1/FAILURE",
     },
@@ -35,6 +40,7 @@ export const PRINTED: readonly LastWords[] = [
       String.raw`^Node\.js v\d{1,3}\.\d{1,3}\.\d{1,3}$|^(?:npm ERR! Exit status|(?:error|\s?ELIFECYCLE\s) Command failed with exit code) ${FAILING_CODE}`,
     ),
     how: "exit-status",
+    keywords: ["Node.js v", "ERR! Exit status", "Command failed with"],
     samples: {
       "Node from 17": "Node.js v20.19.0",
       "npm to 6": "npm ERR! Exit status 1",
@@ -47,12 +53,23 @@ export const PRINTED: readonly LastWords[] = [
     pattern:
       /^\W{0,4}Error: (?![A-Z]{2,20} FAILED|.{0,8000}\sat .{0,400}\.[cm]?js:\d)|^(?:An error occurred|log: exiting because of error): /s,
     how: "gave-up",
+    keywords: ["Error: ", "An error occurred: ", "exiting because of error"],
     samples: { "cobra, and Rust's main": "Error: no luck", glog: "log: exiting because of error: no luck" },
   },
   {
     pattern:
       /^(?:flag provided but not defined: |unknown (?:shorthand )?flag: |invalid (?:boolean )?value ".{0,400}" for (?:flag )?-|invalid argument ".{0,400}" for "-|flag needs an argument: )|^[\w./-]{1,100}: error: .{1,400}, try --help$/,
     how: "gave-up",
+    keywords: [
+      "but not defined: ",
+      "unknown flag",
+      "shorthand flag",
+      '" for flag -',
+      "invalid boolean",
+      "invalid argument ",
+      "needs an argument",
+      ", try --help",
+    ],
     samples: {
       flag: 'invalid value "soon" for flag -resync: parse error',
       pflag: 'invalid argument "Fast=true" for "--feature-gates" flag: unrecognized feature gate: Fast',
@@ -64,6 +81,18 @@ export const PRINTED: readonly LastWords[] = [
     pattern:
       /^(?:exec \/\S{1,200}|standard_init_linux\.go:\d{1,4}: exec user process caused):? "?(?:exec format error|no such file|permission denied|operation not permitted)|^\S{1,200}: (?:error while loading shared libraries: |\S{1,200}: version .GLIBC_[\d.]{1,10}. not found)|^\S{0,200}python[\d.]{0,5}: (?:No module named|can't open file) |^Error occurred during initialization of /,
     how: "gave-up",
+    keywords: [
+      "exec format error",
+      ": no such file",
+      "user process caused",
+      "permission denied",
+      "operation not permitted",
+      "shared libraries",
+      "' not found (required",
+      "No module named",
+      "can't open file",
+      "during initialization of",
+    ],
     samples: {
       runc: "exec /manager: exec format error",
       "older runc": 'standard_init_linux.go:211: exec user process caused "no such file or directory"',
@@ -78,6 +107,7 @@ export const PRINTED: readonly LastWords[] = [
       String.raw`^(?:${KILLED_BY})(?: \(core dumped\))?$|^\S{1,200}: (?:line \d{1,6}: )? {0,6}\d{1,8} (?:${KILLED_BY}) [ (]|^signal: (?:${KILLED_BY.toLowerCase()})\b`,
     ),
     how: "gave-up",
+    keywords: [...KILLED_BY.split("|"), "signal: "],
     samples: {
       "a shell": "Segmentation fault (core dumped)",
       "bash, in a script": "/start.sh: line 4:     7 Killed                  /manager",
@@ -101,6 +131,7 @@ export const PRINTED: readonly LastWords[] = [
     how: "gave-up",
     isBug: true,
     keywords: [
+      "Out of memory.",
       "Fatal Python",
       "fatal runtime",
       "bytes failed",
@@ -171,4 +202,4 @@ export const LOGGED: readonly LastWords[] = [
   },
 ];
 
-export const LAST_WORDS_KEYWORDS: string[] = [...PRINTED, ...LOGGED].flatMap(({ keywords = [] }) => keywords);
+export const LAST_WORDS_KEYWORDS: string[] = [...PRINTED, ...LOGGED].flatMap(({ keywords }) => keywords);

@@ -20,7 +20,7 @@ import { WAIT_MESSAGES } from "./libraries/waits.js";
 import { LAST_RESORT_MESSAGES, WORK_QUEUE_MESSAGES } from "./libraries/work-queue.js";
 import { PROGRAMS } from "./programs/index.js";
 import type { Message } from "./row.js";
-import { vouchedFor } from "./trust.js";
+import { withTrust } from "./trust.js";
 
 /** The first row that reads a line wins, so exact messages come before the looser ones. */
 export const MESSAGES: readonly Message[] = [
@@ -61,7 +61,7 @@ export function readMessage(line: string): Reading {
   const reading = (hasKeyword(line) && readByRows(line, record)) || { statements: [] };
   // Any API error that ends the process counts, also in words that no keyword covers.
   const said = reading.row || !death ? reading.statements : [apiError(record) ?? []].flat();
-  const statements = [...vouchedFor(said, record), ...(death ? [death] : [])];
+  const statements = [...withTrust(said, record), ...(death ? [death] : [])];
   const isComplaint = statements.length === 0 && !reading.row && record.level === "error";
   const [failure] = statements.flatMap((statement) => ("failure" in statement && statement.failure) || []);
   const words = [failure?.words, reading.words, death && leadingWords(record.message)].find(

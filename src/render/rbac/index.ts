@@ -1,10 +1,11 @@
 import type { Refusal, Report } from "../../model/report.js";
+import { distinct } from "../../util/known.js";
 import { joined } from "../../util/words.js";
 import { toYaml } from "../yaml.js";
-import { comment, manifestsFor } from "./manifests.js";
+import { comment, manifestsFor, rulesFor } from "./manifests.js";
 import { type Need, needsOf } from "./needs.js";
 
-/** Manifests that mend the refusals in a report, under comments on what they cannot mend. */
+/** Manifests that fix the refusals in a report, under comments on what they cannot fix. */
 export function toRbac({ findings, verdict }: Report): string {
   const refusals = findings.flatMap(({ denials = [] }) => denials);
   if (refusals.length === 0) {
@@ -14,7 +15,8 @@ export function toRbac({ findings, verdict }: Report): string {
   const declined = refusals.filter(({ grant }) => !grant).map(whyNotGranted);
   const missing = refusals.flatMap(({ missingRoles = [], suspect }) => (suspect ? [] : missingRoles));
   const remarks = [...introduction(needs), ...missing.map(aboutMissingRole), ...declined, ...advice(refusals)];
-  return [comment([...new Set(remarks)]), ...manifestsFor(needs).map(toYaml)].join("---\n");
+  const proposals = distinct(refusals.map(proposal)).join("");
+  return [comment(distinct(remarks)) + proposals, ...manifestsFor(needs).map(toYaml)].join("---\n");
 }
 
 function whyNotGranted(refusal: Refusal): string {
@@ -22,6 +24,20 @@ function whyNotGranted(refusal: Refusal): string {
   const what = resource ? joined([resource, group], ".") : path;
   const request = joined([verbs.join(", "), "on", what, namespace && `in ${namespace}`, user && `for ${user}`], " ");
   return `Not granted: ${request}: ${declined ?? "that is no request of an informer or a lease"}.`;
+}
+
+/** The rule for a refusal that is whole and plausible, but not proven. */
+function proposal({ grant, suspect, verbs, user, group, resource, namespace, name }: Refusal): string | undefined {
+  if (grant || suspect || !verbs || !user || !resource || group === undefined || namespace === undefined)
+    return undefined;
+  const rules = rulesFor(
+    verbs.map((verb) => ({ verb, group, resource, namespace, name: (verb !== "create" && name) || "" })),
+  );
+  const role = namespace ? `a Role in ${namespace}` : "a ClusterRole";
+  return (
+    comment([`If the controller really acts as ${user} and needs this, add it to ${role}:`]) +
+    toYaml({ rules }).replace(/^(?=.)/gm, "#   ")
+  );
 }
 
 function introduction(needs: readonly Need[]): string[] {

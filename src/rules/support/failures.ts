@@ -2,8 +2,12 @@ import type { Cause, Failure, Reason, Target } from "../../model/facts.js";
 import type { Evidence } from "../../model/report.js";
 import { isLease, lastOf, type Run, type TrackedFailure } from "../../startup/index.js";
 import { distinct } from "../../util/known.js";
+import { step } from "./next-steps.js";
+import { shared, subjectOf } from "./phrases.js";
 import { quoteAll } from "./quotes.js";
-import type { Symptom } from "./rule.js";
+import type { Draft, Symptom } from "./rule.js";
+
+const MOST_CONNECTION_QUOTES = 3;
 
 /** A program makes many requests that it can do without. */
 function bearsOnTheStart({ during, fatal, isOfOtherServer, failure: { cause, denial } }: TrackedFailure): boolean {
@@ -18,6 +22,11 @@ export function lasting(run: Run, ...causes: Cause[]): TrackedFailure[] {
   return run.failures.filter(
     (tracked) => tracked.status === "lasting" && causes.includes(tracked.failure.cause) && bearsOnTheStart(tracked),
   );
+}
+
+/** The wire, an audit log or a client library's own record shows it. */
+export function isFirstHand({ failure, seen }: TrackedFailure): boolean {
+  return failure.isFromLibrary === true || seen.last.kind === "traffic";
 }
 
 export function isOfInformer({ during }: TrackedFailure): boolean {
@@ -72,4 +81,23 @@ export function quoteNewestReason(failures: TrackedFailure[]): Evidence[] {
   const isAdvised = ({ failure }: TrackedFailure): boolean =>
     failure.cause === newest?.cause && failure.reason === newest.reason;
   return [...quoteFailures(failures.filter(isAdvised)), ...quoteFailures(failures.filter((it) => !isAdvised(it)))];
+}
+
+/**
+ * What the findings about the way to the API server share. Every request fails alike, so few quotes are enough.
+ * Another cluster's address can look just like its own, so only a client library or the wire confirms whose it is.
+ */
+export function aboutConnection(
+  failures: TrackedFailure[],
+): Pick<Draft, "subject" | "evidence" | "confidence" | "confirm"> {
+  const { kinds } = subjectOf(targetsOf(failures.filter(isOfInformer)));
+  const host = shared(failures.map(({ failure }) => failure.host));
+  const isConfirmed = failures.some(isFirstHand);
+  const check = `Check that ${host ?? "the server"} is the controller's own API server. In a pod, that is this Service:`;
+  return {
+    subject: { host, kinds },
+    evidence: quoteNewestReason(failures).slice(0, MOST_CONNECTION_QUOTES),
+    confidence: isConfirmed ? "confirmed" : "likely",
+    confirm: isConfirmed ? undefined : step(check, "kubectl get service kubernetes -n default"),
+  };
 }

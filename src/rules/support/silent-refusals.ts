@@ -52,7 +52,7 @@ export function refusedByReview(run: Run): Omit<Draft, "fix"> | undefined {
     namespace: scope,
   }));
   return {
-    title: titled(kindsOf(targets), "watch forbidden by RBAC"),
+    title: titled(kindsOf(targets), "list forbidden by RBAC"),
     confidence: "likely",
     subject: { ...subjectOf(targets), user },
     evidence: targets.map((target) => quoteAnswer(`access review: ${user} may not list ${qualified(target)}`)),

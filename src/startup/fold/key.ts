@@ -8,7 +8,7 @@ export function targetKey(target: Target | undefined): string {
 
 function failureKey(failure: Failure | undefined): string {
   return failure
-    ? `${failure.cause} ${failure.reason} ${failure.denial?.verb} ${failure.denial?.user} ${failure.host}`
+    ? `${failure.cause} ${failure.reason} ${failure.denial?.verb} ${failure.denial?.user} ${failure.host} ${failure.isFromLibrary}`
     : "";
 }
 

@@ -63,12 +63,27 @@ export function trackFailures(
   const down = failures.filter(
     ({ failure, target }) => failure.cause === "unavailable" && !isBuiltInGroup(target.group ?? ""),
   );
-  return failures
+  return withoutEchoesOfTheWire(failures)
     .map((it) => (it.informer ? { ...it, target: mergeKnown<Target>(it.informer.target, it.target) } : it))
     .filter(
       ({ during, informer, failure }) => informer || !/^(?:list|watch)$/.test(during) || !explained.has(failure.cause),
     )
     .map((it) => (isDown(it, down, run) ? { ...it, failure: { ...it.failure, cause: "unavailable" } } : it));
+}
+
+/** A failure that both the wire and the log show is one failure. The wire has every try, so it is the one that stays. */
+function withoutEchoesOfTheWire(failures: TrackedFailure[]): TrackedFailure[] {
+  const onTheWire = failures.filter(({ seen }) => seen.last.kind === "traffic");
+  const isEcho = ({ seen, informer, during, failure }: TrackedFailure): boolean =>
+    seen.last.kind === "log" &&
+    onTheWire.some(
+      (it) =>
+        (informer ? it.informer === informer : during === "lease" && it.during === during) &&
+        it.failure.cause === failure.cause &&
+        it.failure.denial?.verb === failure.denial?.verb &&
+        it.seen.count >= seen.count,
+    );
+  return failures.filter((tracked) => !isEcho(tracked));
 }
 
 /** New libraries report a dead APIService in the words of a missing CRD. The cluster, or a 503, tells them apart. */

@@ -1,6 +1,7 @@
 import { readApiCall } from "../../../kube/paths.js";
 import type { ClientLibrary } from "../../../model/client.js";
 import type { Statement, Target } from "../../../model/facts.js";
+import { MASKED_BODY } from "../../../util/mask/bodies.js";
 import { readThrown } from "../../errors/thrown.js";
 import { isFatal } from "../ending.js";
 import { asName, ROUTINE } from "../row.js";
@@ -145,7 +146,7 @@ export const FABRIC8: Client = {
         if (!record.line.includes("fabric8") && kind !== undefined) return undefined;
         const isWrapped = /start informer for|during event processing/.test(record.text);
         // The reflector has logged an uncaught one already, under the resource's name, which need not be the class's.
-        const target = isFatal(record) ? {} : { kind: kind ?? /\{(\w{1,100}) left out/.exec(record.text)?.[1] };
+        const target = isFatal(record) ? {} : { kind: kind ?? new RegExp(MASKED_BODY.pattern).exec(record.text)?.[1] };
         return isWrapped ? undefined : informerFailed(record, { target });
       },
     },

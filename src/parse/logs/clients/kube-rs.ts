@@ -1,3 +1,4 @@
+import { MASKED_BODY } from "../../../util/mask/bodies.js";
 import { requestIn } from "../../errors/request.js";
 import { ROUTINE } from "../row.js";
 import type { Client } from "./client.js";
@@ -33,13 +34,13 @@ export const KUBE_RS: Client = {
   messages: [
     {
       // The reader has put the Kind in place of the answer.
-      keywords: [...TARGET, " left out}"],
-      pattern: /(?:client: |"message":")\{(\w{1,100}?)(?:List)? left out\}/,
+      keywords: [...TARGET, MASKED_BODY.keyword],
+      pattern: new RegExp(`(?:client: |"message":")${MASKED_BODY.pattern}`),
       samples: { "4.2": 'WARN kube_client::client: {SecretList left out}, Error("missing field `a`")' },
-      read: ([text, kind]) => ({
+      read: ([text, kind = ""]) => ({
         type: "informer-error",
         phase: "list",
-        target: kind === "object" ? {} : { kind },
+        target: kind === "object" ? {} : { kind: kind.replace(/List$/, "") },
         failure: { cause: "decode", text },
       }),
     },

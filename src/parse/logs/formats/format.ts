@@ -3,7 +3,7 @@ export interface LogFormat {
   name: string;
   /** An error from `main.go:42`, at 10:00:05 on 14 March, that says "no luck", as far as the format shows those. */
   sample: string;
-  /** Matches at the start of a record, up to its message. It may capture `time`, `level`, `caller` and `pid`. */
+  /** Matches at the start of a record, up to its message. It may capture `time`, `level`, `caller`, `logger` and `pid`. */
   header: RegExp;
   /** The record is nothing but fields, and has its time, level, caller and message under the usual keys. */
   keyed?: true;

@@ -94,6 +94,16 @@ export class Header {
     return caller !== undefined && /:\d+$/.test(caller) ? caller : undefined;
   }
 
+  get logger(): string | undefined {
+    const logger = this.part("logger");
+    return logger?.includes(".go:") ? undefined : logger;
+  }
+
+  /** Where the record is all fields, the one that holds its exception. */
+  get exception(): string | undefined {
+    return this.format.keyed && (this.field(KEYS.exception) ?? "");
+  }
+
   get message(): string {
     if (this.format.keyed) return this.field(KEYS.message) ?? this.innerField(KEYS.message) ?? "";
     const body = this.text.slice(this.match[0].length);
@@ -122,7 +132,7 @@ export class Header {
     return inner?.pid !== undefined ? inner : undefined;
   }
 
-  private part(name: "time" | "level" | "caller"): string | undefined {
+  private part(name: "time" | "level" | "caller" | "logger"): string | undefined {
     return this.format.keyed ? this.field(KEYS[name]) : this.match.groups?.[name];
   }
 

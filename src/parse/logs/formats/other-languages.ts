@@ -21,31 +21,31 @@ export const OTHER_FORMATS: readonly LogFormat[] = [
   {
     name: "Log4j",
     sample: "2026-03-14 10:00:05 ERROR Reflector:168 - no luck",
-    header: header`(?<time>${DATE}) ${LEVEL} {1,2}(?:\[[^\]]{1,200}\] )?[\w.$]{1,200}(?::\d{1,6})? - `,
+    header: header`(?<time>${DATE}) ${LEVEL} {1,2}(?:\[[^\]]{1,200}\] )?(?<logger>[\w.$]{1,200})(?::\d{1,6})? - `,
     ...OTHER,
   },
   {
     name: "Logback",
     sample: "2026-03-14 10:00:05.000 [main] ERROR i.f.k.c.Reflector - no luck",
-    header: header`(?:(?<time>${DATE})|\d\d:\d\d:\d\d[.,]\d{3}) \[[^\]]{1,200}\] ${LEVEL} {1,2}(?:\S{1,200} {1,40}--? )?`,
+    header: header`(?:(?<time>${DATE})|\d\d:\d\d:\d\d[.,]\d{3}) \[[^\]]{1,200}\] ${LEVEL} {1,2}(?:(?<logger>\S{1,200}) {1,40}--? )?`,
     ...OTHER,
   },
   {
     name: "Spring Boot",
     sample: "2026-03-14T10:00:05.000Z ERROR 1 --- [shop] [           main] i.k.c.Cut      : no luck",
-    header: header`(?<time>${DATE}) {1,2}${LEVEL} \d{1,8} --- (?:\[[^\]]{0,200}\] ){1,3}\S{1,200} {1,40}: `,
+    header: header`(?<time>${DATE}) {1,2}${LEVEL} \d{1,8} --- (?:\[[^\]]{0,200}\] ){1,3}(?<logger>\S{1,200}) {1,40}: `,
     ...OTHER,
   },
   {
     name: "Quarkus",
     sample: "2026-03-14 10:00:05,000 ERROR [io.jav.ope.Operator] (Controller Starter for: a) no luck",
-    header: header`(?<time>${DATE}) ${LEVEL} {1,2}\[[\w.$]{1,200}\] \(.{1,300}?\) `,
+    header: header`(?<time>${DATE}) ${LEVEL} {1,2}\[(?<logger>[\w.$]{1,200})\] \(.{1,300}?\) `,
     ...OTHER,
   },
   {
     name: "kopf",
     sample: "[2026-03-14 10:00:05,000] kopf._core.reactor.o [ERROR   ] no luck",
-    header: header`\[(?<time>${DATE})\] \S{1,200} {1,20}\[${LEVEL} {0,4}\] `,
+    header: header`\[(?<time>${DATE})\] (?<logger>\S{1,200}) {1,20}\[${LEVEL} {0,4}\] `,
     ...OTHER,
   },
   {
@@ -57,7 +57,7 @@ export const OTHER_FORMATS: readonly LogFormat[] = [
   {
     name: "Python's default",
     sample: "ERROR:root:no luck",
-    header: header`${LEVEL}:[\w.]{1,200}:`,
+    header: header`${LEVEL}:(?<logger>[\w.]{1,200}):`,
     ...OTHER,
   },
   {
@@ -69,18 +69,18 @@ export const OTHER_FORMATS: readonly LogFormat[] = [
   {
     name: "Rust's tracing",
     sample: "2026-03-14T10:00:05.000000Z ERROR reconciling object{name=a}: kube_runtime::watcher: no luck",
-    header: header`(?<time>${DATE}|[A-Z][a-z]{2} \d\d \d\d:\d\d:\d\d\.\d{3}) {1,2}${LEVEL} (?:[\w ]{1,80}(?:\{[^}]{0,600}\})?:){0,6}? ?[a-z_][a-z\d_]{0,60}(?:::\w{1,60}){1,8}: `,
+    header: header`(?<time>${DATE}|[A-Z][a-z]{2} \d\d \d\d:\d\d:\d\d\.\d{3}) {1,2}${LEVEL} (?:[\w ]{1,80}(?:\{[^}]{0,600}\})?:){0,6}? ?(?<logger>[a-z_][a-z\d_]{0,60}(?:::\w{1,60}){1,8}): `,
   },
   {
     name: ".NET's console",
     sample: "fail: KubeOps.Operator.ResourceWatcher[0]\\nno luck",
-    header: header`(?<level>trce|dbug|info|warn|fail|crit): [^\s[]{1,300}\[\d{1,10}\](?:\\n| |$)`,
+    header: header`(?<level>trce|dbug|info|warn|fail|crit): (?<logger>[^\s[]{1,300})\[\d{1,10}\](?:\\n| |$)`,
     ...OTHER,
   },
   {
     name: "Serilog's console and file",
     sample: "2026-03-14 10:00:05.000 +00:00 [ERR] no luck",
-    header: header`(?:(?<time>${DATE}) \[|\[(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:\.\d{1,7})? {1,2})(?<level>VRB|DBG|INF|WRN|ERR|FTL)\] (?:\([\w.]{1,200}\) )?`,
+    header: header`(?:(?<time>${DATE}) \[|\[(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:\.\d{1,7})? {1,2})(?<level>VRB|DBG|INF|WRN|ERR|FTL)\] (?:\((?<logger>[\w.]{1,200})\) )?`,
     ...OTHER,
   },
   {

@@ -44,7 +44,7 @@ export const LOG_FORMATS: readonly LogFormat[] = [
   {
     name: "zap's console",
     sample: '2026-03-14T10:00:05Z\tERROR\tsetup\tmain.go:42\tno luck\t{"pod": "orders"}',
-    header: header`(?:(?<time>${DATE}|${EPOCH})\s{1,16}|(?=[A-Z]{4}))(?<level>${LEVEL})\s{1,16}(?:[\w./-]{1,200}${TAB}(?![\s{]))?(?:${CALLER}\s{1,16})?`,
+    header: header`(?:(?<time>${DATE}|${EPOCH})\s{1,16}|(?=[A-Z]{4}))(?<level>${LEVEL})\s{1,16}(?:(?<logger>[\w./-]{1,200})${TAB}(?![\s{]))?(?:${CALLER}\s{1,16})?`,
     fields: /\s\{"/,
     continuedBy: INDENTED_OR_EXCEPTION,
   },
@@ -72,7 +72,7 @@ export const LOG_FORMATS: readonly LogFormat[] = [
     // https://github.com/coreos/pkg/blob/main/capnslog/formatters.go
     name: "capnslog, as in Rook",
     sample: "2026-03-14 10:00:05.000000 E | errands: no luck",
-    header: header`(?<time>${DATE}) (?<level>[CEWNIDT]) \| (?:[\w./-]{1,100}: )?`,
+    header: header`(?<time>${DATE}) (?<level>[CEWNIDT]) \| (?:(?<logger>[\w./-]{1,100}): )?`,
     continuedBy: INDENTED,
   },
   {
@@ -86,10 +86,7 @@ export const LOG_FORMATS: readonly LogFormat[] = [
 /** A clock, separators, a tag in brackets, or a logger's name between separators. */
 const BEFORE_LEVEL = String.raw`[^A-Za-z"[]|\[[^\]]{0,80}\]|[A-Za-z][\w.]{0,60}(?= [-|] )`;
 
-/**
- * An info or less, in a layout that no row knows. A line with no level is trusted as an error is, so without this,
- * whoever such an info quotes could name an account. It is too loose to tell where a record begins.
- */
+/** An info or less, in a layout that no row knows. It is too loose to tell where a record begins. */
 export const ANY_OTHER_INFO = header`\[?(?:${DATE})?(?:${BEFORE_LEVEL}){0,40}?(?:\[ {0,4})?(?:(?:INFO|DEBUG|TRACE)[ :|\]]|(?:info|debug|trace)(?:: | {0,8}\]))`;
 
 /** The usual keys of a `keyed` format. */
@@ -97,8 +94,10 @@ export const KEYS = {
   time: ["ts", "t", "time", "timestamp", "@timestamp", "eventTime", "Timestamp", "asctime"],
   level: ["level", "lvl", "severity", "log.level", "@level", "LogLevel", "levelname"],
   caller: ["caller", "source", "file", "@caller"],
+  logger: ["logger", "logger_name", "loggerName", "log.logger", "@module", "target", "Category"],
   message: ["msg", "message", "@message", "log", "Message"],
   error: ["err", "error", "error.message"],
+  exception: ["exception", "Exception", "stack_trace", "error.stack_trace", "exc_info"],
   stack: ["stacktrace", "errorVerbose", "error.stack_trace", "stack"],
 };
 

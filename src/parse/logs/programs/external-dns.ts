@@ -11,10 +11,12 @@ export const EXTERNAL_DNS: Program = {
   marks: ["config: {APIServerURL:", "sigs.k8s.io/external-dns/source"],
   messages: [
     {
-      keywords: ["failed to sync *"],
+      keywords: ["failed to sync "],
       pattern: new RegExp(String.raw`failed to sync (${TYPE})(?: after \w{1,20})?: context deadline`),
       samples: {
         "0.13 to 0.17": 'level=fatal msg="failed to sync *v1.Ingress: context deadline exceeded"',
+        "0.13 to 0.17, of a CRD":
+          'level=fatal msg="failed to sync a.example/v1, Resource=routes: context deadline exceeded"',
         "0.22": 'level=fatal msg="failed to sync *v1.Ingress after 1m0s: context deadline exceeded"',
       },
       read: ([, type = ""]) => ({ ...WAIT, event: "failed", pending: readTypes(type) }),

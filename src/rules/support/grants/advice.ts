@@ -3,6 +3,7 @@ import { groupBy } from "../../../util/group.js";
 import { distinct } from "../../../util/known.js";
 import { joined, listed } from "../../../util/words.js";
 import { qualified, shared } from "../phrases.js";
+import { UNPROVEN } from "./decide.js";
 
 interface Wanted {
   verb: string;
@@ -12,7 +13,10 @@ interface Wanted {
 
 /** Names the subject and every right that `-o rbac` writes, however many, and what it declines as suspect. */
 export function adviceOnGrants(refusals: Refusal[]): string {
-  const trusted = refusals.filter(({ suspect }) => !suspect);
+  const isUnproven = ({ declined }: Refusal): boolean => declined === UNPROVEN;
+  const plausible = refusals.filter(({ suspect }) => !suspect);
+  const needsProof = plausible.some(isUnproven) && !plausible.some(({ grant }) => grant);
+  const trusted = plausible.filter((refusal) => needsProof || !isUnproven(refusal));
   const user = shared(trusted.map((refusal) => refusal.user));
   const missing = distinct(trusted.flatMap(({ missingRoles }) => missingRoles ?? []));
   const rights = inWords(trusted.flatMap(wantedBy)) || "list and watch on what it watches";
@@ -21,6 +25,8 @@ export function adviceOnGrants(refusals: Refusal[]): string {
   return joined(
     [
       missing.length > 0 && `A binding points at ${listed(missing)}, which does not exist: restore it.`,
+      needsProof &&
+        "First check that this is the controller's own account and request: a log can repeat a stranger's text.",
       grants && `${missing.length > 0 ? "Failing that, grant" : "Grant"} ${joined([user, rights], " ")}.`,
       user?.endsWith(":default") && "It runs as the default service account: check the pod's serviceAccountName first.",
       reasons.length > 0 && `Grant nothing ${grants ? "more" : "on this evidence"}: ${reasons.slice(0, 3).join("; ")}.`,
