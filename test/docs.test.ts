@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { runCli } from "./cli/run-cli.js";
 import { drawPicture, PICTURE } from "./render/svg.js";
@@ -25,7 +26,44 @@ test("the picture is of today's output", async () => {
   expect(readFileSync(PICTURE, "utf8")).toBe(await drawPicture());
 });
 
-test.for(pages)("the links of %s lead somewhere", (page) => {
-  const targets = [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => target);
-  expect(targets.filter((target) => !existsSync(join(ROOT, dirname(page), target)))).toEqual([]);
+const parsed = (page) => new MarkdownIt({ html: true }).parse(read(page), {});
+
+function linksIn(page: string): string[] {
+  const tokens = parsed(page).flatMap((token) => [token, ...(token.children ?? [])]);
+  return tokens.flatMap((token) =>
+    token.type.startsWith("html")
+      ? [...token.content.matchAll(/(?:href|src|srcset)="([^"]+)"/g)].map(([, target]) => target)
+      : (token.attrGet("href") ?? token.attrGet("src") ?? []),
+  );
+}
+
+/** As GitHub makes them of headings. */
+function anchorsIn(page: string): string[] {
+  const slugs = parsed(page)
+    .filter((_, at, tokens) => tokens[at - 1]?.type === "heading_open")
+    .map(({ children }) => children.map(({ content }) => content).join(""))
+    .map((heading) => heading.toLowerCase().replace(/[^\p{L}\p{N} _-]/gu, ""))
+    .map((heading) => heading.replaceAll(" ", "-"));
+  return slugs.map((slug, at) => {
+    const earlier = slugs.slice(0, at).filter((other) => other === slug).length;
+    return earlier === 0 ? slug : `${slug}-${earlier}`;
+  });
+}
+
+function resolves(page: string, link: string): boolean {
+  const [path, anchor] = decodeURI(link).split("#");
+  const target = path === "" ? page : join(dirname(page), path);
+  return existsSync(join(ROOT, target)) && (anchor === undefined || anchorsIn(target).includes(anchor));
+}
+
+const codePages = readdirSync(join(ROOT, "docs/codes")).map((name) => `docs/codes/${name}`);
+
+test.for([...pages, ...codePages, "test/fixtures/README.md"])("the links and anchors of %s resolve", (page) => {
+  expect(linksIn(page).filter((link) => !URL.canParse(link) && !resolves(page, link))).toEqual([]);
+});
+
+test("a dead anchor or file does not resolve", () => {
+  const links = ["install.md#with-krew", "#with-npm", "install.md#with-brew", "#krew", "gone.md"];
+  expect(links.map((link) => resolves("docs/install.md", link))).toEqual([true, true, false, false, false]);
+  expect(linksIn("docs/install.md")).toContain("#with-krew");
 });

@@ -7,7 +7,13 @@ on:
 permissions: {}
 
 jobs:
+  ci:
+    uses: ./.github/workflows/ci.yml
+    permissions:
+      contents: read
+
   release:
+    needs: ci
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -30,7 +36,6 @@ jobs:
             exit 1
           fi
       - run: npm ci
-      - run: npm test
       - name: Build the archives, the krew manifest and the npm package
         run: |
           npm run build:krew -- --homepage "$HOMEPAGE" --base-url "$HOMEPAGE/releases/download/$TAG"

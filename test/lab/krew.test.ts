@@ -58,8 +58,8 @@ function filesUnder(directory: string): string[] {
 
 const codesIn = (json: string): string[] => JSON.parse(json).findings.map(({ code }: { code: string }) => code);
 
-test("actionlint passes on the release workflow", async () => {
-  const result = await run([await tool("actionlint"), ".github/workflows/release.yml"], { cwd: PROJECT_ROOT });
+test("actionlint passes on the workflows", async () => {
+  const result = await run([await tool("actionlint")], { cwd: PROJECT_ROOT });
   expect(result).toMatchObject({ code: 0, stdout: "" });
 });
 
