@@ -35,13 +35,13 @@ function reasonOf(refusal: Refusal): Reason {
       };
     case "denied":
       return denial(refusal);
-    default:
+    case "timed-out":
       return { why: "the read timed out, as it may on a very busy machine", remedy: `Try again. ${USE_PPROF}` };
   }
 }
 
 // https://docs.kernel.org/admin-guide/LSM/Yama.html
-function denial({ ptraceScope = 0, owner }: Refusal): Reason {
+function denial({ ptraceScope = 0, owner, capabilities }: Refusal): Reason {
   const yama = `kernel.yama.ptrace_scope is ${ptraceScope}`;
   if (ptraceScope >= 3) return { why: `${yama}, which lets no process read another`, remedy: USE_PPROF };
   if (ptraceScope === 2) return { why: `${yama}, which requires CAP_SYS_PTRACE`, remedy: "Run this as root." };
@@ -56,8 +56,8 @@ function denial({ ptraceScope = 0, owner }: Refusal): Reason {
       commands: ["kubectl informer-doctor run -- COMMAND"],
     };
   }
-  return {
-    why: "the kernel refused: the process has capabilities or is not dumpable, or AppArmor or SELinux forbids it",
-    remedy: "Run this as root, with CAP_SYS_PTRACE.",
-  };
+  const cause = capabilities
+    ? "the process has capabilities that the reader lacks"
+    : "the process is not dumpable, or AppArmor or SELinux forbids it";
+  return { why: `the kernel refused: ${cause}`, remedy: "Run this as root, with CAP_SYS_PTRACE." };
 }

@@ -26,6 +26,8 @@ import { checkRoom } from "./room.js";
 
 type Owner = NonNullable<Refusal["owner"]>;
 
+/** Long enough to see a cache stay behind, or a worker stay on one key. */
+const AGAIN_FOR_MS = 40_000;
 const MAX_OUTPUT_BYTES = 8 * 1024 * 1024;
 /** Distroless's `nonroot`, which kubebuilder's images use. */
 const NONROOT = 65532;
@@ -37,12 +39,15 @@ const ORDINARY_CAPABILITIES =
 
 /** Reads from a container in the controller's own pod. It can never be removed, so none is added that cannot work. */
 export class EphemeralRoute implements ReaderRoute {
+  private added: V1EphemeralContainer | undefined;
+
   constructor(private readonly options: InspectOptions) {}
 
   async inspect(request: MemoryRequest): Promise<Inspection[]> {
     const { target } = request;
     const { api } = request.session;
     const { force, mode } = this.options;
+    if (this.added) return await nextAnswer(api, target.pod, this.added);
     await linuxNodeOf(api, target);
     const earlier = await earlierReaders(api, target);
     if (!force) {
@@ -66,10 +71,11 @@ export class EphemeralRoute implements ReaderRoute {
     api.signal.throwIfAborted();
     this.options.announce(announcement(pod, container));
     await addContainer(api, pod, container);
+    this.added = container;
     progress(`Waiting for container ${container.name}`);
-    const ending = await untilEnded(api, pod, container);
-    const inspections = await answerOf(api, pod, container.name);
-    if (inspections.length === 0) throw noSnapshot(ending, USE_THE_NODE);
+    const isAnswer = (found: Inspection[]): boolean => found.length > 1 || found.some((one) => "refused" in one);
+    const { inspections, ending } = await readLogUntil(api, pod, container, isAnswer);
+    if (ending && inspections.length === 0) throw noSnapshot(ending, USE_THE_NODE);
     return inspections;
   }
 
@@ -87,11 +93,13 @@ export class EphemeralRoute implements ReaderRoute {
       capabilities: uid === 0 ? capabilities : { drop: ["ALL"] },
     };
     const seesOthers = Boolean(target.pod.spec?.shareProcessNamespace || target.pod.spec?.hostPID);
+    // A reader that may not fit must be gone before the controller is reported to be alive.
+    const looks = { twice: true, againForMs: force ? 0 : AGAIN_FOR_MS };
     return {
       name: newReaderName(),
       image,
       targetContainerName: target.container,
-      command: readerCommand(source, { ...requestFor(request, seesOthers), ...{ twice: true } }),
+      command: readerCommand(source, { ...requestFor(request, seesOthers), ...looks }),
       securityContext: {
         ...CONFINED,
         ...(mode === "privileged" ? AS_TRACER : asOwner),
@@ -119,7 +127,7 @@ async function earlierReaders(api: Api, { pod, container: target }: PodContainer
   const latest = [false, true].flatMap((mode) => readers.findLast(({ mayTrace }) => mayTrace === mode) ?? []);
   return await Promise.all(
     latest.map(async (reader) => {
-      const [answer] = await answerOf(api, pod, reader.container.name).catch(() => []);
+      const [answer] = await latestInLog(api, pod, reader.container.name).catch(() => []);
       return { ...reader, answer };
     }),
   );
@@ -178,26 +186,40 @@ async function addContainer(api: Api, pod: V1Pod, container: V1EphemeralContaine
   }
 }
 
-async function untilEnded(
+/** A snapshot that began after this call, which the next one in the log may not have. None once the reader has ended. */
+async function nextAnswer(api: Api, pod: V1Pod, container: V1EphemeralContainer): Promise<Inspection[]> {
+  const timeOf = (one: Inspection): number => ("refused" in one ? 0 : one.time);
+  const before = Math.max(...(await latestInLog(api, pod, container.name)).map(timeOf));
+  const hasTwoNew = (found: Inspection[]): boolean => found.filter((one) => timeOf(one) > before).length > 1;
+  const { inspections } = await readLogUntil(api, pod, container, hasTwoNew);
+  return hasTwoNew(inspections) ? inspections.slice(-1) : [];
+}
+
+/** Waits until the end of the reader's log is enough, or the reader has ended. */
+async function readLogUntil(
   api: Api,
   pod: V1Pod,
   { name, image = "" }: V1EphemeralContainer,
-): Promise<V1ContainerStateTerminated> {
+  isEnough: (inspections: Inspection[]) => boolean,
+): Promise<{ inspections: Inspection[]; ending?: V1ContainerStateTerminated }> {
   for (const deadline = Date.now() + PATIENCE_MS; ; await pause(POLL_MS, api.signal)) {
     const { metadata, status } = await api.json<V1Pod>(podPath(pod));
     if (metadata?.uid !== pod.metadata?.uid) throw new Obstacle("the pod was replaced");
-    const state = status?.ephemeralContainerStatuses?.find((one) => one.name === name)?.state;
-    if (state?.terminated) return state.terminated;
-    const obstacle = state?.waiting && failureToStart(state.waiting, image, USE_THE_NODE);
+    const { running, waiting, terminated } =
+      status?.ephemeralContainerStatuses?.find((one) => one.name === name)?.state ?? {};
+    const inspections = running || terminated ? await latestInLog(api, pod, name) : [];
+    if (terminated || isEnough(inspections)) return { inspections, ending: terminated };
+    const obstacle = waiting && failureToStart(waiting, image, USE_THE_NODE);
     if (obstacle) throw obstacle;
     if (Date.now() < deadline) continue;
-    const why = `timed out: container ${name} has not ${state?.running ? "ended" : "started"} in ${duration(PATIENCE_MS)}`;
-    throw new Obstacle(why, state?.running ? USE_THE_NODE : "See the pod's events; the image may be slow to pull.");
+    const why = `timed out: container ${name} has not ${running ? "answered" : "started"} in ${duration(PATIENCE_MS)}`;
+    throw new Obstacle(why, running ? USE_THE_NODE : "See the pod's events; the image may be slow to pull.");
   }
 }
 
-async function answerOf(api: Api, pod: V1Pod, container: string): Promise<Inspection[]> {
-  const query = { container, limitBytes: MAX_OUTPUT_BYTES };
+/** The last two. An empty line follows each answer. */
+async function latestInLog(api: Api, pod: V1Pod, container: string): Promise<Inspection[]> {
+  const query = { container, tailLines: 4, limitBytes: MAX_OUTPUT_BYTES };
   const { body } = await api.request(`${podPath(pod)}/log`, { query, maxBytes: MAX_OUTPUT_BYTES });
   return receiveInspections(body.toString());
 }

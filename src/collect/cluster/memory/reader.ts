@@ -34,6 +34,8 @@ export const POLL_MS = 500;
 /** Most of it is for pulling the image. */
 export const PATIENCE_MS = 180_000;
 
+/** For each step of a read. A node may be far busier than the user's own machine. */
+const STEP_MS = 60_000;
 const SMALL_HEAP = ["--max-old-space-size=48", "--max-semi-space-size=1"];
 
 export const CONFINED: V1SecurityContext = {
@@ -62,13 +64,11 @@ export function readerCommand(source: string, request?: ReadRequest): string[] {
 }
 
 /** `seesOthers`: the reader sees the processes of other containers too, so only the id tells the controller's apart. */
-export function requestFor(request: MemoryRequest & ReadOptions, seesOthers: boolean): ReadRequest {
-  const { target, question } = request;
+export function requestFor({ target, question }: MemoryRequest & ReadOptions, seesOthers: boolean): ReadRequest {
   const containerId = seesOthers ? statusOf(target)?.containerID?.split("://")[1] : undefined;
   if (seesOthers && !containerId) throw new Obstacle("the pod's status gives no id for the container");
   const program = specOf(target)?.command?.[0];
-  const read = { containerId, command: program && posix.basename(program), question };
-  return read;
+  return { containerId, command: program && posix.basename(program), question, timeoutMs: STEP_MS };
 }
 
 /** AppArmor lets a confined process read only those with its own profile. Undefined is the runtime's default. */
