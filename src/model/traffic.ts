@@ -111,7 +111,15 @@ export interface RequestKind {
   /** With any subresource, as in `pods/status`. */
   resource: string;
   namespace: string;
+  /** Only of a lease, and of an identity that is impersonated. */
+  name?: string;
+  /** A server-side apply, which creates the object where there is none. */
+  isApply?: boolean;
+  /** The lease is known to be that of a leader election. */
+  isElection?: boolean;
 }
 
-/** What only API traffic can show. `request` is the first answered request of its kind. */
-export type TrafficStatement = RequestKind & { type: "request"; status: number };
+/** What only API traffic can show. */
+export type TrafficStatement =
+  /** The first answered request of its kind. One that `impersonates` uses those rights of the caller, and no other. */
+  RequestKind & { type: "request"; status: number; impersonates?: RequestKind[] };

@@ -61,6 +61,24 @@ test("a request cannot make a wildcard", async () => {
   expect(text).toContain("no valid name");
 });
 
+test("an impersonation without a name, which would cover everyone, is left out", async () => {
+  expect(objectsIn(await roleOf(["impersonate users"]))).toEqual([]);
+});
+
+test("a standby may write the lease that it has only read so far", async () => {
+  const read = { ...request("get leases.coordination.k8s.io shop"), name: "lock" };
+  const verbsOf = async (it) => objectsIn(await roleOf([], { requests: [it] }))[0].rules[0].verbs;
+  expect(await verbsOf(read)).toEqual(["get"]);
+  expect(await verbsOf({ ...read, isElection: true })).toEqual(["get", "create", "update"]);
+});
+
+test("a write is offered for each namespace that is watched, and for no resource that is not", async () => {
+  const text = await roleOf(["watch pods shop", "watch pods mill", "patch pods/status shop", "create secrets shop"]);
+  expect(text).toMatch(/Role in mill:\n(#.*\n)*# +- pods\/status\n/);
+  expect(text).not.toMatch(/^#.*(secrets|Role in shop)/m);
+  expect(await roleOf(["watch pods shop", "patch pods shop"])).not.toContain("refused");
+});
+
 test("it needs the traffic of exactly one program", async () => {
   await expect(show(report(), "role")).rejects.toThrow("needs API traffic");
   const processes = ["a", "b"].map((id) => proc({ id, requests: [] }));

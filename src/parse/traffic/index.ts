@@ -2,7 +2,7 @@ import { BoundedMap } from "../../util/bounded-map.js";
 import type { EmitFact, Line, LineReader } from "../line.js";
 import { ClientDirectory } from "./clients.js";
 import { readTraffic } from "./formats/index.js";
-import type { Request } from "./request.js";
+import type { Caller, Request } from "./request.js";
 import { Sequencer } from "./sequencer.js";
 import { ClientTracker, matters } from "./tracker/client.js";
 
@@ -41,9 +41,16 @@ export class TrafficReader implements LineReader {
   }
 
   private track(request: Request): void {
-    if (!request.caller) return;
-    const client = this.directory.identify(request.caller);
+    const { caller, impersonator } = request;
+    if (!caller) return;
+    this.trackerOf(caller).see(request);
+    if (!impersonator) return;
+    this.trackerOf({ ...caller, user: impersonator.user }).seeRights({ ...request, as: impersonator.as });
+  }
+
+  private trackerOf(caller: Caller): ClientTracker {
+    const client = this.directory.identify(caller);
     const make = (): ClientTracker => new ClientTracker((fact) => this.emit(fact, { client }));
-    this.audited.touch(`${client.user}\n${client.agent}`, make).see(request);
+    return this.audited.touch(`${client.user}\n${client.agent}`, make);
   }
 }

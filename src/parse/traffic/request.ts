@@ -1,5 +1,13 @@
 import type { Micros } from "../../model/evidence.js";
-import type { ApiCall, Outcome, RecordedClock, ResourceRef, Stage } from "../../model/traffic.js";
+import type {
+  ApiCall,
+  Impersonation,
+  Outcome,
+  RecordedClock,
+  RequestTraits,
+  ResourceRef,
+  Stage,
+} from "../../model/traffic.js";
 import { SECOND } from "../../util/time.js";
 
 export interface Caller {
@@ -15,7 +23,7 @@ export interface Place {
 }
 
 /** One stage of one request. */
-export interface Request extends ApiCall, Outcome, Place {
+export interface Request extends ApiCall, RequestTraits, Outcome, Place {
   type: "request";
   id: string;
   stage: Stage;
@@ -23,6 +31,8 @@ export interface Request extends ApiCall, Outcome, Place {
   agent: string;
   /** Absent on recorded traffic, which all comes from one program. */
   caller?: Caller;
+  /** In an audit log, where the `caller` is the identity that this user acts as. */
+  impersonator?: { user: string; as: Impersonation };
   /** The authorizer's own words, where it refused the request. */
   refusal?: string;
 }

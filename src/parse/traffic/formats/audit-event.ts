@@ -1,5 +1,5 @@
 import { readApiCall } from "../../../kube/paths.js";
-import type { Stage } from "../../../model/traffic.js";
+import type { Impersonation, Stage } from "../../../model/traffic.js";
 import { type JsonObject, numberOf, objectOf, textOf, textsOf } from "../../../util/json-values.js";
 import { parseTime } from "../../../util/time.js";
 import type { Request } from "../request.js";
@@ -11,6 +11,10 @@ const STAGES = new Map<unknown, Stage>([
   ["Panic", "complete"],
 ]);
 const POD_NAME = "authentication.kubernetes.io/pod-name";
+/** The event has no content type. But only an apply may have this option, and Go's clients send it even when false. */
+const APPLY_OPTION = /[?&]force=/;
+/** The server adds these to an impersonated identity by itself. */
+const IMPLIED_GROUP = /^system:(?:(?:un)?authenticated|serviceaccounts(?::.*)?)$/;
 const PORTAL_TIME = /^(\d\d?)\/(\d\d?)\/(\d{4}),? (\d\d?):([\d:.]+)\s([AP]M)$/;
 
 /** Reads an audit.k8s.io Event, which is also what EKS and AzureDiagnostics wrap. */
@@ -26,6 +30,8 @@ export function readAuditEvent(event: JsonObject, line: number): Request | undef
   const user = objectOf(event.user);
   const status = objectOf(event.responseStatus);
   const agent = textOf(event.userAgent) ?? "";
+  const username = textOf(user.username) ?? "";
+  const as = impersonationOf(objectOf(event.impersonatedUser));
   return {
     type: "request",
     id,
@@ -39,14 +45,29 @@ export function readAuditEvent(event: JsonObject, line: number): Request | undef
     options,
     agent,
     caller: {
-      user: textOf(objectOf(event.impersonatedUser).username) ?? textOf(user.username) ?? "",
+      user: as?.user ?? username,
       agent,
       replica: textsOf(objectOf(user.extra)[POD_NAME])[0] ?? textsOf(event.sourceIPs)[0] ?? "",
     },
+    impersonator: as && { user: username, as },
+    isApply: (verb === "patch" && APPLY_OPTION.test(uri)) || undefined,
     status: numberOf(status.code),
     reason: textOf(status.message),
     refusal: refusalOf(objectOf(event.annotations)),
     holder: holderOf(event.responseObject),
+  };
+}
+
+function impersonationOf({ username, uid, groups, extra }: JsonObject): Impersonation | undefined {
+  const user = textOf(username);
+  if (user === undefined) return undefined;
+  return {
+    user,
+    uid: textOf(uid),
+    groups: textsOf(groups).filter((group) => !IMPLIED_GROUP.test(group)),
+    extras: Object.entries(objectOf(extra)).flatMap(([key, values]) =>
+      textsOf(values).map((value) => ({ key, value })),
+    ),
   };
 }
 
@@ -58,6 +79,7 @@ export function readAksRow(row: JsonObject, line: number): Request | undefined {
     requestURI: row.RequestUri,
     verb: row.Verb,
     user: row.User,
+    impersonatedUser: row.ImpersonatedUser,
     userAgent: row.UserAgent,
     sourceIPs: row.SourceIps,
     responseStatus: row.ResponseStatus,

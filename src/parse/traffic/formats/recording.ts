@@ -23,11 +23,23 @@ const OUTCOME = v.partial(
   }),
 );
 const REQUEST = { id: ID, method: v.string(), uri: v.string(), agent: v.string(), receivedAt: TIME };
+const TRAITS = v.partial(
+  v.object({
+    as: v.object({
+      user: v.string(),
+      uid: v.optional(v.string()),
+      groups: v.array(v.string()),
+      extras: v.array(v.object({ key: v.string(), value: v.string() })),
+    }),
+    isApply: v.boolean(),
+    metadataOnly: v.boolean(),
+  }),
+);
 const OBJECT = v.object({ group: v.string(), version: v.string(), resource: v.string(), ...NAME });
 const STAGE = v.picklist(["received", "started", "listed", "complete"]);
 const CLOCK = { growing: v.optional(v.array(ID), []), exitCode: v.optional(v.number()) };
 const LINE = v.variant("event", [
-  v.object({ event: STAGE, time: TIME, ...REQUEST, ...OUTCOME.entries }),
+  v.object({ event: STAGE, time: TIME, ...REQUEST, ...TRAITS.entries, ...OUTCOME.entries }),
   v.object({ event: v.picklist(["tick", "exited", "stopped"]), time: TIME, ...CLOCK }),
   v.object({ event: v.literal("deleted"), time: TIME, object: OBJECT }),
 ]);

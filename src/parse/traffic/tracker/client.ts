@@ -17,7 +17,7 @@ import {
   type Traffic,
 } from "../request.js";
 import { Awaits } from "./awaits.js";
-import { failureOf } from "./failure.js";
+import { failureOf, missingCrdOf } from "./failure.js";
 import type { Informer } from "./informer.js";
 import { Informers } from "./informers.js";
 import { isElectionRequest, Leases } from "./leases.js";
@@ -72,6 +72,10 @@ export class ClientTracker {
     }
   }
 
+  seeRights(request: Request): void {
+    this.requests.see(request, this.isController || isRecorded(request));
+  }
+
   /** An audit log has no more to tell. */
   endOfLog(): void {
     this.informers.settle();
@@ -94,7 +98,7 @@ export class ClientTracker {
     // A refused watch logs its status twice, and a refused token only at the start.
     const refused = request.stage === "started" && !isRecorded(request) && (request.status ?? 0) >= 400;
     this.advance(refused ? { ...request, stage: "complete" } : request);
-    this.requests.see(request, this.isController || isRecorded(request));
+    this.seeRights(request);
     this.sayVersion(request);
     if (this.latest && request.time < this.latest.time - REWIND) this.rewind();
     this.latest = request;
@@ -147,13 +151,20 @@ export class ClientTracker {
     if (!failure) return;
     const { caller } = request;
     const discovery = readDiscoveryPath(request.path);
+    const crd = missingCrdOf(request);
     // An audit log holds every caller of the cluster; only a workload's first steps are of interest.
     const isWorkload =
-      discovery && caller?.user.startsWith("system:serviceaccount:") && !isInteractiveAgent(caller.agent);
+      (discovery || crd) && caller?.user.startsWith("system:serviceaccount:") && !isInteractiveAgent(caller.agent);
     if (caller && !this.isController && !isWorkload) return;
     const text = quoteFailure(request, failure.text);
     if (discovery) {
       this.say({ type: "discovery-error", failure: { ...failure, target: discovery }, fatal: false }, request, text);
+    } else if (crd) {
+      this.say(
+        { type: "api-error", failure: { ...failure, reason: "probe", target: crd }, fatal: false },
+        request,
+        text,
+      );
     } else if (request.link || failure.denial || failure.cause === "unauthorized") {
       this.say({ type: "api-error", failure, fatal: false }, request, text);
     }

@@ -1,27 +1,14 @@
-import type { Cause, Denial, Failure } from "../../../model/facts.js";
+import type { Denial, Failure, Target } from "../../../model/facts.js";
 import { SECOND } from "../../../util/time.js";
 import { classifyFailure } from "../../errors/failure.js";
+import { STATUSES } from "../../errors/statuses.js";
+import { readQualifiedResource } from "../../errors/target.js";
 import { isFinal } from "../other-clients.js";
 import { isListOrWatch, type Request } from "../request.js";
-import { targetOf } from "./say.js";
+import { resourceOf, targetOf } from "./say.js";
 
 /** A request that its caller drops sooner was cancelled. Leader election allows each 5 s by default. */
 const SHORTEST_DEADLINE = 2 * SECOND;
-
-/** `certain`: the status settles the cause. Otherwise the server's message may name a better one. */
-const STATUSES: Readonly<Record<number, { name: string; cause: Cause; certain?: true }>> = {
-  400: { name: "Bad Request", cause: "rejected" },
-  401: { name: "Unauthorized", cause: "unauthorized", certain: true },
-  403: { name: "Forbidden", cause: "forbidden", certain: true },
-  404: { name: "Not Found", cause: "not-served", certain: true },
-  410: { name: "Gone", cause: "routine", certain: true },
-  429: { name: "Too Many Requests", cause: "throttled" },
-  499: { name: "Client Closed Request", cause: "canceled", certain: true },
-  500: { name: "Internal Server Error", cause: "other" },
-  502: { name: "Bad Gateway", cause: "unreachable" },
-  503: { name: "Service Unavailable", cause: "unavailable" },
-  504: { name: "Gateway Timeout", cause: "slow" },
-};
 
 /** Why a request failed, if it did. */
 export function failureOf(request: Request): Failure | undefined {
@@ -53,6 +40,12 @@ export function failureOf(request: Request): Failure | undefined {
   };
 }
 
+/** The resource whose CRD the request asked for by name, if there is none. */
+export function missingCrdOf({ verb, status, ref }: Request): Target | undefined {
+  const isMissing = verb === "get" && status === 404 && ref?.resource === "customresourcedefinitions";
+  return isMissing && ref.name ? readQualifiedResource(ref.name) : undefined;
+}
+
 /** A list that takes long is told as a slow list instead. */
 function wasGivenUp(request: Request): boolean {
   const { abandoned, status, time, receivedAt } = request;
@@ -68,13 +61,13 @@ function withRefusal(reason: string, refusal: string | undefined): string {
 /** Admission and quotas answer 403 too, but only to writes, and not in the authorizer's words. */
 function denialOf({ verb, ref, caller, refusal }: Request, said: Denial | undefined): Denial | undefined {
   const isRead = verb === "get" || verb === "list" || verb === "watch";
-  if (!ref || !(said || isRead || refusal !== undefined)) return said;
+  if (!ref || said?.verb === "impersonate" || !(said || isRead || refusal !== undefined)) return said;
   return {
     ...said,
     verb,
     user: said?.user ?? caller?.user,
     group: ref.group,
-    resource: ref.subresource ? `${ref.resource}/${ref.subresource}` : ref.resource,
+    resource: resourceOf(ref),
     namespace: said?.namespace ?? ref.namespace,
     name: said?.name ?? ref.name,
   };

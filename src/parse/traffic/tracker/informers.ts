@@ -81,12 +81,12 @@ export class Informers {
   private groupOf(request: Request, ref: ResourceRef): TargetGroup {
     const key = keyOf(request, ref);
     const { labelSelector, fieldSelector } = request.options ?? {};
-    const make = (): TargetGroup =>
-      new TargetGroup(key, { ...targetOf(ref), labelSelector, fieldSelector }, this.limit.sayFor(key));
+    const target = { ...targetOf(ref), labelSelector, fieldSelector, metadataOnly: request.metadataOnly };
+    const make = (): TargetGroup => new TargetGroup(key, target, this.limit.sayFor(key));
     return this.groups.touch(`${request.caller?.replica}\n${key}`, make);
   }
 }
 
-function keyOf({ options }: Request, { group, version, resource, namespace }: ResourceRef): string {
-  return [group, version, resource, namespace, options?.labelSelector, options?.fieldSelector].join("\n");
+function keyOf({ options, metadataOnly }: Request, { group, version, resource, namespace }: ResourceRef): string {
+  return [group, version, resource, namespace, options?.labelSelector, options?.fieldSelector, metadataOnly].join("\n");
 }

@@ -1,6 +1,9 @@
-import type { Statement } from "../../../model/facts.js";
+import { impersonatedBy } from "../../../kube/paths.js";
+import type { RequestKind, ResourceRef } from "../../../model/traffic.js";
+import { readDenial } from "../../errors/denial.js";
+import { isElectionAgent } from "../agent.js";
 import type { Request } from "../request.js";
-import { quote, type Say } from "./say.js";
+import { quote, resourceOf, type Say } from "./say.js";
 
 const MOST_SAID = 4096;
 /** Most callers in an audit log never turn out to be controllers. */
@@ -14,23 +17,45 @@ export class Requests {
   constructor(private readonly say: Say) {}
 
   see(request: Request, isOfInterest: boolean): void {
-    const { verb, ref, status, line, receivedAt } = request;
-    if (ref && status !== undefined && this.known.size < (isOfInterest ? MOST_SAID : MOST_KEPT)) {
-      const resource = ref.subresource ? `${ref.resource}/${ref.subresource}` : ref.resource;
-      const { group, namespace } = ref;
-      const key = [verb, group, resource, namespace, status].join();
-      // An update or a patch that makes the object needs the right to create it too.
-      const verbs = status === 201 && verb !== "create" ? [verb, "create"] : [verb];
-      for (const used of this.known.has(key) ? [] : verbs) {
-        const statement: Statement = { type: "request", verb: used, group, resource, namespace, status };
-        this.kept.push([statement, { line, time: receivedAt }, quote(request, `${status}`)]);
-      }
-      this.known.add(key);
-    }
-    if (isOfInterest) for (const fact of this.kept.splice(0)) this.say(...fact);
+    const { ref, status } = request;
+    const hasRoom = this.known.size < (isOfInterest ? MOST_SAID : MOST_KEPT);
+    if (ref && status !== undefined && hasRoom) this.keep(request, ref, status);
+    if (isOfInterest && this.kept.length > 0) for (const fact of this.kept.splice(0)) this.say(...fact);
   }
 
   forget(): void {
     this.known.clear();
   }
+
+  private keep(request: Request, ref: ResourceRef, status: number): void {
+    const { verb, line, receivedAt } = request;
+    const isLease = ref.resource === "leases" && ref.group === "coordination.k8s.io";
+    const kind = {
+      ...kindOf(verb, { ...ref, name: isLease ? ref.name : undefined }),
+      isApply: request.isApply,
+      isElection: (isLease && isElectionAgent(request.agent)) || undefined,
+      impersonates: impersonationsOf(request),
+    };
+    const key = `${status} ${JSON.stringify(kind)}`;
+    if (this.known.has(key)) return;
+    this.known.add(key);
+    // An update or a patch that makes the object needs the right to create it too.
+    for (const used of status === 201 && verb !== "create" ? [verb, "create"] : [verb]) {
+      const place = { line, time: receivedAt };
+      this.kept.push([{ type: "request", ...kind, verb: used, status }, place, quote(request, `${status}`)]);
+    }
+  }
+}
+
+function kindOf(verb: string, ref: ResourceRef): RequestKind {
+  return { verb, group: ref.group, resource: resourceOf(ref), namespace: ref.namespace, name: ref.name };
+}
+
+/** Of an impersonation that was refused, an audit log has only the server's message. */
+function impersonationsOf({ as, status, reason }: Request): RequestKind[] | undefined {
+  if (as) return impersonatedBy(as).map((part) => kindOf("impersonate", part));
+  const denial = status === 403 && reason ? readDenial(reason) : undefined;
+  if (denial?.verb !== "impersonate") return undefined;
+  const { verb, group = "", resource = "", namespace = "", name } = denial;
+  return [{ verb, group, resource, namespace, name }];
 }

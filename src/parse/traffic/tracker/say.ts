@@ -9,6 +9,11 @@ export function targetOf({ group, version, resource, namespace }: ResourceRef): 
   return { group, version, resource, namespace };
 }
 
+/** As RBAC names it: `pods`, `pods/status`. */
+export function resourceOf({ resource, subresource }: ResourceRef): string {
+  return subresource ? `${resource}/${subresource}` : resource;
+}
+
 /** As `daemonsets.apps`, or `pods/web-0 in shop`. */
 export function nameOf({ group, resource, namespace, name, subresource }: ResourceRef): string {
   const path = [group ? `${resource}.${group}` : resource, name, subresource].filter(Boolean).join("/");
