@@ -1,7 +1,6 @@
 import type { Snapshot } from "../../model/snapshot.js";
 import { Cursor } from "../memory/constants.js";
-import type { Memory } from "../memory/memory.js";
-import { search } from "../memory/search.js";
+import { type Memory, search } from "../memory/memory.js";
 import { GO_VERSION, LIBRARY_VERSION } from "../names.js";
 import type { Segments } from "./segments.js";
 

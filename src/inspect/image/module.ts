@@ -1,6 +1,5 @@
 import type { Constants } from "../memory/constants.js";
-import { expect, type Memory, type Range, WORD, wordAt } from "../memory/memory.js";
-import { search } from "../memory/search.js";
+import { expect, type Memory, type Range, search, WORD, wordAt } from "../memory/memory.js";
 import type { Layout } from "./releases.js";
 import type { Segments } from "./segments.js";
 

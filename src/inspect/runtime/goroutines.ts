@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Image } from "../image/image.js";
 import type { GoType } from "../image/types.js";
-import { attempt, expect, isAddress, type Range, WORD, wordAt, wordsOf } from "../memory/memory.js";
-import { search } from "../memory/search.js";
+import { attempt, expect, isAddress, type Range, search, WORD, wordAt, wordsOf } from "../memory/memory.js";
 import { type StackFrame, unwind } from "./stack.js";
 import { numberIn } from "./value.js";
 

@@ -1,7 +1,6 @@
 import type { Image } from "../image/image.js";
 import { attempt, expect, type Memory, type Range, WORD, wordsOf } from "../memory/memory.js";
-import type { Slots } from "./span-map.js";
-import { ARENA, PAGE, type Span, type Spans } from "./spans.js";
+import { ARENA, PAGE, type Slots, type Span, type Spans } from "./spans.js";
 
 // https://github.com/golang/go/blob/go1.26.0/src/runtime/mbitmap.go
 const MODULE_WORDS = 80;

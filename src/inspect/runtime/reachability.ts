@@ -2,7 +2,7 @@ import { OutOfBudget, type Range, WORD, wordAt } from "../memory/memory.js";
 import { type PointerMap, PointerMaps } from "./pointer-maps.js";
 import { stackRoots } from "./roots.js";
 import type { Runtime } from "./runtime.js";
-import { type Slots, SpanMap } from "./span-map.js";
+import { type Slots, SpanMap } from "./spans.js";
 
 const MOST_SPANS_ENTERED = 40_000;
 const CHUNK = 64 * 1024;
