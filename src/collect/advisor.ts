@@ -1,6 +1,6 @@
 import type { Check, EvidenceSink } from "../model/evidence.js";
 import type { Report } from "../model/report.js";
-import type { MetricsHistory } from "./url/metrics-history.js";
+import type { MetricsHistory } from "./url/page-collector.js";
 
 export interface LoggedPort {
   purpose: "metrics" | "pprof" | "probe" | "secure";
@@ -14,6 +14,8 @@ export interface Advisor {
   pendingChecks(): { process: string; check: Check }[];
   endpoints(process: string): LoggedPort[];
   wantsSecondSample(process: string): boolean;
+  /** How long to wait until one more look at the memory would settle something. */
+  nextLookMs?(process: string): number | undefined;
 }
 
 /** What a collector of live evidence writes to, and whom it asks what is still missing. */

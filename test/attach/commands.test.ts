@@ -117,7 +117,8 @@ describe("--url", () => {
     const debug = await serve(protectedPprof);
     const cluster = await fakeCluster({ [`${PODS}/orders`]: fakePod("orders"), [`${PODS}/orders/log`]: SYNCED_LOG });
     const { code } = await runCli(["attach", "pod/orders", "--url", debug.url], cluster);
-    expect(code).toBe(0);
+    // It was named, and refuses to answer with no token.
+    expect(code).toBe(3);
     expect(cluster.requests[0]?.headers.authorization).toBe(`Bearer ${CLUSTER_TOKEN}`);
     expect(new Set(debug.requests.map(({ headers }) => headers.authorization))).toEqual(new Set([undefined]));
   });

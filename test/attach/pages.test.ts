@@ -11,8 +11,8 @@ test.for([
   const { url, port } = await serve((_request, response) => response.end(page));
   const endpoint = directEndpoint(url, {}, 20_000, new AbortController().signal);
   const { sink, calls, textOf } = spySink();
-  const collector = new PageCollector();
-  await collector.search(() => [endpoint], ["metrics"]);
+  const collector = new PageCollector({ pages: ["metrics"], endpoints: () => [endpoint] });
+  await collector.search({ hasGoroutines: false });
   collector.deliver(sink, {});
   await collector.sampleAgain();
   collector.deliver(sink, {});

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { unfinishedRollout } from "../../src/collect/cluster/rollout.js";
 import { parseTarget } from "../../src/collect/cluster/workloads.js";
-import { MetricsHistory } from "../../src/collect/url/metrics-history.js";
+import { MetricsHistory } from "../../src/collect/url/page-collector.js";
 import { finished, runCli, startCli } from "../cli/run-cli.js";
 import { fakeCluster, fakePod, PODS, REFUSED_LOG, SYNCED_LOG } from "./fake-cluster.js";
 import { gapsIn, serve, tempDir, tempFile } from "./support.js";

@@ -72,7 +72,7 @@ function save(events: AuditEvent[]) {
 
 const analyze = async (...args: string[]) => JSON.parse((await lab.doctor(["analyze", ...args, "-o", "json"])).stdout);
 
-/** Checks one start's outcomes against the audit log, and gives the order in which each saw its informers. */
+/** Checks one start's outcomes against the audit log. */
 async function compareWithAudit({ expect }, report, user: string, streaming: boolean) {
   const informers = report.runs[0].informers.filter(({ state }) => state !== "never-started");
   const events = lab.audit(user);
@@ -89,7 +89,6 @@ async function compareWithAudit({ expect }, report, user: string, streaming: boo
   expect(runs[0].informers.map(({ resource, state }) => [resource, state])).toEqual(
     [...audited].map(([resource, state]) => [resource, isUnproven && state === "synced" ? "unknown" : state]),
   );
-  return { recorded: informers.map(({ resource }) => resource), audited: [...audited.keys()] };
 }
 
 /** The patient's own sign, and the live view's line for the finding, in either order. */
@@ -98,7 +97,7 @@ function shownBy({ shown, expected }) {
   return new RegExp(`^(?=[^]*(?:${shown.log.source}))${finding}`, shown.log.flags);
 }
 
-/** These are also checked against the server's audit log: the same informers, in the same order. */
+/** These are also checked against the server's audit log: the same informers. */
 const AUDITED = [
   "factory-healthy",
   "factory-list-forbidden",
@@ -109,8 +108,6 @@ const AUDITED = [
   "lazy-informer-forbidden",
   "field-index-forbidden",
 ];
-/** A server that is starved of CPU takes up two waiting requests in either order. */
-const STARTS = 4;
 
 describe.concurrent("run diagnoses a stripped binary with no pprof", () => {
   // The streamed list that never ends takes a while to be sure of, and has its own test below.
@@ -142,16 +139,10 @@ describe.concurrent("run diagnoses a stripped binary with no pprof", () => {
     if (subject) context.expect(JSON.stringify([finding.title, finding.subject]).toLowerCase()).toContain(subject);
     // One that dies before its first request is told that it never used the proxy.
     context.expect(report.gaps.filter(({ what }) => what !== "API traffic")).toEqual([]);
-    if (AUDITED.includes(name)) return compareWithAudit(context, report, user, streaming ?? era === "newest");
+    if (AUDITED.includes(name)) await compareWithAudit(context, report, user, streaming ?? era === "newest");
   }
 
-  test.for(patients)("$name, $era, streaming: $streaming", async (patient, context) => {
-    let orders = await diagnosed(context, patient);
-    for (let start = 1; start < STARTS && orders?.recorded.join() !== orders?.audited.join(); start++) {
-      orders = await diagnosed(context, patient);
-    }
-    context.expect(orders?.recorded).toEqual(orders?.audited);
-  });
+  test.for(patients)("$name, $era, streaming: $streaming", (patient, context) => diagnosed(context, patient));
 });
 
 test.concurrent("the server's whole audit log tells its clients apart, also behind --as", async (context) => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Child } from "../../src/collect/recorder/child.js";
-import { processNameOf } from "../../src/collect/recorder/process-name.js";
+import { processNameOf } from "../../src/collect/recorder/index.js";
 import { finished, runCli, startCli } from "../cli/run-cli.js";
 import { fakeServer, scratchDirectory, USER_TOKEN } from "./fake-server.js";
 

@@ -18,16 +18,24 @@ export interface Collecting extends Omit<Session, "api"> {
   spinner: Spinner;
 }
 
+/** Where a live command's evidence goes: into a diagnosis, and into the folder `save` on its way. */
+export function openDiagnosis(
+  ignore: readonly string[],
+  save: string | undefined,
+): { diagnosis: Diagnosis; sink: EvidenceSink; scratch(): Diagnosis; saving?: SavingSink } {
+  const scratch = (): Diagnosis => new IgnoringDiagnosis(ignore);
+  const diagnosis = scratch();
+  const saving = save === undefined ? undefined : new SavingSink(save, diagnosis);
+  return { diagnosis, sink: saving ?? diagnosis, scratch, saving };
+}
+
 /** Runs a collector, with progress, Ctrl-C and `--save`, and prints the report. */
 export async function collectAndReport(
   { flags, command }: Pick<Invocation<typeof REPORT_FLAGS & typeof SAVE_FLAG>, "flags" | "command">,
   collect: (collecting: Collecting) => Promise<void>,
   detailsCommand?: RenderOptions["detailsCommand"],
 ): Promise<void> {
-  const scratch = (): Diagnosis => new IgnoringDiagnosis(flags.ignore);
-  const diagnosis = scratch();
-  const saving = flags.save === undefined ? undefined : new SavingSink(flags.save, diagnosis);
-  const sink: EvidenceSink = saving ?? diagnosis;
+  const { diagnosis, sink, scratch, saving } = openDiagnosis(flags.ignore, flags.save);
   const spinner = new Spinner();
   const progress = (text: string): void => spinner.update(text);
   try {

@@ -1,5 +1,8 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
+import { createSecureContext } from "node:tls";
 import { findType, parseTarget, type Target } from "../../collect/cluster/workloads.js";
+import type { EndpointAccess } from "../../collect/url/pages.js";
+import { describeError } from "../../util/describe-error.js";
 import { UserError } from "../../util/errors.js";
 import type { AttachFlags } from "./flags.js";
 
@@ -20,14 +23,10 @@ const FOR_THE_API_SERVER = {
   "insecure-skip-tls-verify": "endpoint-insecure",
 } as const;
 const FOR_A_POD = ["follow", "since", "container", "pprof-port", "metrics-port", "health-port", "inspect"] as const;
-const ONLY_WITH = { timeout: "until-healthy", "inspect-image": "inspect", force: "inspect" } as const;
 
 /** Refuses a flag that would do nothing, which its user would not expect. */
 export function readOperands(words: string[], flags: AttachFlags): Operands {
-  for (const [name, needed] of Object.entries(ONLY_WITH)) {
-    const value = Reflect.get(flags, name);
-    if (value !== undefined && value !== false && !flags[needed]) throw new UserError(`--${name} needs --${needed}`);
-  }
+  if (flags.timeout !== undefined && !flags["until-healthy"]) throw new UserError("--timeout needs --until-healthy");
   if (flags.inspect && flags.pid) throw new UserError("give either --inspect or --pid: both read the same memory");
   const target = targetOf(words, flags);
   if (target) return { target, files: [], namesCluster: true };
@@ -63,4 +62,29 @@ function targetOf(words: string[], { selector, url, pid }: AttachFlags): Target 
 
 function isStream(name: string): boolean {
   return name === "-" || statSync(name, { throwIfNoEntry: false })?.isFIFO() === true;
+}
+
+export function endpointAccess(flags: AttachFlags): EndpointAccess {
+  const read = (name: "endpoint-token-file" | "endpoint-ca" | "endpoint-cert" | "endpoint-key"): Buffer | undefined => {
+    const file = flags[name];
+    try {
+      return file === undefined ? undefined : readFileSync(file);
+    } catch (error) {
+      throw new UserError(`cannot read --${name} ${file}: ${describeError(error)}`);
+    }
+  };
+  const token = (flags["endpoint-token"] ?? read("endpoint-token-file")?.toString())?.trim();
+  if (token !== undefined && !/^[!-~]+$/.test(token)) throw new UserError("the endpoint's token must be one word");
+  const [cert, key] = [read("endpoint-cert"), read("endpoint-key")];
+  if (cert || key) checkKeyPair(cert, key);
+  return { token, cert, key, ca: read("endpoint-ca"), insecure: flags["endpoint-insecure"] };
+}
+
+function checkKeyPair(cert: Buffer | undefined, key: Buffer | undefined): void {
+  if (!cert || !key) throw new UserError("--endpoint-cert and --endpoint-key go together");
+  try {
+    createSecureContext({ cert, key });
+  } catch (error) {
+    throw new UserError(`cannot use --endpoint-cert and --endpoint-key: ${describeError(error)}`);
+  }
 }

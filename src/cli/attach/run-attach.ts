@@ -1,66 +1,77 @@
 import type { Collection } from "../../collect/advisor.js";
 import { type AttachOptions, attach, attachToNewest, follow } from "../../collect/cluster/attach.js";
-import { checkLocalProcess } from "../../collect/cluster/checks.js";
-import type { InspectOptions } from "../../collect/cluster/ephemeral/inspect.js";
+import { Checker } from "../../collect/cluster/checks.js";
+import { Notes } from "../../collect/cluster/notes.js";
+import type { PodMemory } from "../../collect/cluster/pod-memory.js";
 import type { Session } from "../../collect/cluster/session.js";
 import { describeTarget, type Target } from "../../collect/cluster/workloads.js";
 import { collectFiles } from "../../collect/files/index.js";
-import { type Look, untilHealthy, type Waiting } from "../../collect/live/until-healthy.js";
+import { type Look, lookOnce, untilHealthy, type Waiting } from "../../collect/live/until-healthy.js";
 import { collectWithoutPod, hasEnded } from "../../collect/live/without-pod.js";
+import { LocalMemory } from "../../collect/process/local-memory.js";
 import { directEndpoint } from "../../collect/url/direct.js";
 import type { Endpoint, EndpointAccess } from "../../collect/url/pages.js";
 import { Api } from "../../kube/api.js";
 import { DEFAULT_TIMEOUT_MS } from "../../kube/connection.js";
 import type { Invocation } from "../command.js";
-import { INSPECTOR_SOURCE } from "../inspector-source.js";
 import { connectionFlags } from "../kubectl-flags.js";
 import { type Collecting, collectAndReport, inCluster } from "./collecting.js";
-import { endpointAccess } from "./endpoint-flags.js";
-import { type ATTACH_FLAGS, type AttachFlags, DEFAULT_IMAGE, DEFAULT_WAIT_MS } from "./flags.js";
-import { readOperands } from "./operands.js";
-import { withWatchView } from "./watch-view.js";
+import { type ATTACH_FLAGS, type AttachFlags, DEFAULT_WAIT_MS } from "./flags.js";
+import { podMemory } from "./inspect-flags.js";
+import { endpointAccess, readOperands } from "./operands.js";
+import { withWatchView } from "./spinner.js";
 
 interface Request {
   flags: AttachFlags;
   access: EndpointAccess;
   collecting: Collecting;
+  memory?: PodMemory;
 }
 
 export async function runAttach(invocation: Invocation<typeof ATTACH_FLAGS>): Promise<void> {
   const { flags } = invocation;
   const { target, files, namesCluster } = readOperands([...invocation.operands, ...invocation.rest], flags);
-  const access = endpointAccess(flags);
   await collectAndReport(invocation, (collecting) => {
-    const request = { flags, access, collecting };
+    const request = requestOf(flags, collecting);
     if (!namesCluster) return attachWithoutPod(request, files);
-    // A wrong --url is refused before any cluster is dialled.
-    directEndpoints(request, collecting.signal);
     return inCluster(connectionFlags(flags), collecting, (session) =>
       target ? attachToPod(request, session, target) : attachWithoutPod(request, files, session),
     );
   });
 }
 
+/** Refuses wrong flags before any cluster is dialled. */
+function requestOf(flags: AttachFlags, collecting: Collecting): Request {
+  const memory = podMemory(flags, (text) => collecting.spinner.notice(text));
+  const request = { flags, collecting, memory, access: endpointAccess(flags) };
+  directEndpoints(request, collecting.signal);
+  return request;
+}
+
 async function attachToPod(request: Request, session: Session, target: Target): Promise<void> {
   const { flags, access, collecting } = request;
-  const inspect = inspectOptions(request);
-  const optionsFor = (signal: AbortSignal): AttachOptions => ({
+  await using memory = request.memory;
+  using localMemory = flags.pid === undefined ? undefined : LocalMemory.below(flags.pid, collecting.signal, {});
+  const optionsFor = (signal: AbortSignal, podMemory: PodMemory | undefined): AttachOptions => ({
     target,
     container: flags.container,
     sinceMs: flags.since,
     ports: { goroutines: flags["pprof-port"], metrics: flags["metrics-port"], health: flags["health-port"] },
     direct: directEndpoints(request, signal),
     access,
-    pid: flags.pid,
+    localMemory,
+    podMemory,
   });
   if (flags["until-healthy"]) {
-    const look =
-      (inspect?: InspectOptions): Look =>
+    const lookWith =
+      (podMemory?: PodMemory): Look =>
       (collection, signal) =>
-        attachToNewest(renewed(session, collection, signal), { ...optionsFor(signal), inspect });
-    return await waitFor(describeTarget(target), request, { look: look(), closingLook: inspect && look(inspect) });
+        attachToNewest(renewed(session, collection, signal), optionsFor(signal, podMemory));
+    const looks =
+      memory?.repeats === false ? { look: lookWith(), closingLook: lookWith(memory) } : { look: lookWith(memory) };
+    return await waitFor(describeTarget(target), request, looks);
   }
-  const options = { ...optionsFor(collecting.signal), inspect };
+  const options = optionsFor(collecting.signal, memory);
   if (!flags.follow) return await attach(session, options);
   await withWatchView(collecting.spinner, (show) =>
     follow(session, options, (pod, report, whyNotStarted) =>
@@ -75,11 +86,23 @@ async function attachWithoutPod(request: Request, files: string[], session?: Ses
   const look: Look = async (collection, signal) => {
     const endpoints = directEndpoints(request, signal);
     if (files.length > 0) await readFiles(files, { ...collecting, ...collection });
-    await collectWithoutPod(collection, { endpoints, pid, signal, hasOtherEvidence: files.length > 0 });
-    if (session) await checkLocalProcess(renewed(session, collection, signal));
+    const ask = session && checksOfLocalProcess(renewed(session, collection, signal));
+    return await collectWithoutPod(collection, { endpoints, pid, signal, ask, hasOtherEvidence: files.length > 0 });
   };
-  if (!flags["until-healthy"]) return await look(collecting, collecting.signal);
-  await waitFor("the controller", request, { look, isOver: () => !url && hasEnded(pid) });
+  if (flags["until-healthy"]) await waitFor("the controller", request, { look, isOver: () => !url && hasEnded(pid) });
+  else await lookOnce(look, collecting, collecting.signal);
+}
+
+/** Against the cluster that the user says it talks to. */
+function checksOfLocalProcess(session: Session): () => Promise<void> {
+  const { api, sink, advisor, progress } = session;
+  const checker = new Checker(session);
+  return () => {
+    progress("Checking against the cluster");
+    return checker.answer(
+      new Map(advisor.report().processes.map(({ id }) => [id, { notes: new Notes(api, sink, id) }])),
+    );
+  };
 }
 
 function waitFor(
@@ -106,11 +129,6 @@ function renewed({ api }: Session, collection: Collection, signal: AbortSignal):
 function directEndpoints({ flags, access }: Request, signal: AbortSignal): Endpoint[] {
   const timeoutMs = flags["request-timeout"] ?? DEFAULT_TIMEOUT_MS;
   return (flags.url ?? []).map((url) => directEndpoint(url, access, timeoutMs, signal));
-}
-
-function inspectOptions({ flags, collecting: { spinner } }: Request): InspectOptions | undefined {
-  const { inspect: mode, "inspect-image": image = DEFAULT_IMAGE, force = false } = flags;
-  return mode && { mode, image, force, source: INSPECTOR_SOURCE, announce: (text) => spinner.notice(text) };
 }
 
 async function readFiles(files: string[], { sink, progress, signal, spinner }: Collecting): Promise<void> {

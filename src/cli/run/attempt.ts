@@ -1,16 +1,13 @@
 import { join } from "node:path";
 import type { Delay } from "../../collect/recorder/delays.js";
-import { type Recorded, recordCommand } from "../../collect/recorder/index.js";
-import type { RecordOptions } from "../../collect/recorder/options.js";
-import { lookUpScopes } from "../../collect/recorder/scopes.js";
-import { SavingSink } from "../../collect/saved/index.js";
-import { Diagnosis } from "../../diagnose/diagnosis.js";
+import { type Recorded, type RecordOptions, recordCommand } from "../../collect/recorder/index.js";
 import { openConnection } from "../../kube/connection.js";
 import type { ConnectionFlags } from "../../kube/kubeconfig.js";
 import { loadKubeconfig } from "../../kube/kubeconfig-files.js";
 import type { Observation } from "../../model/evidence.js";
 import type { Report } from "../../model/report.js";
 import type { Expectation } from "../../model/trial.js";
+import { openDiagnosis } from "../attach/collecting.js";
 import type { Invocation } from "../command.js";
 import { connectionFlags, parseDuration } from "../kubectl-flags.js";
 import { startLiveView } from "../live-view.js";
@@ -48,26 +45,20 @@ export interface Attempt {
 }
 
 export async function attempt(plan: Plan, variation?: Variation): Promise<Attempt> {
-  const { flags, interrupt } = plan;
+  const { flags } = plan;
   const options = recordOptions(plan, variation);
-  const diagnosis = new Diagnosis();
   const folder = variation ? `${String(variation.number).padStart(2, "0")}-${variation.name}` : "";
-  const saving =
-    flags.save === undefined ? undefined : new SavingSink(flags.save && join(flags.save, folder), diagnosis);
-  const sink = saving ?? diagnosis;
-  const report = (): Report => diagnosis.report({ ignore: flags.ignore });
-  const judge = { sink, report, wantsSecondSample: (id: string) => diagnosis.wantsSecondSample(id) };
+  const { diagnosis, sink, scratch, saving } = openDiagnosis(flags.ignore, flags.save && join(flags.save, folder));
+  const report = (): Report => diagnosis.report();
+  const collection = { sink, advisor: diagnosis, scratch, progress(): void {} };
 
   const heading = variation?.progress ?? `Recording the traffic to ${options.connection.server.host}`;
   const view = startLiveView(`${heading}; Ctrl-C stops and reports`);
-  const { process, followUp } = await recordCommand(options, judge, view).finally(() => view.stop());
+  const { process, followUp } = await recordCommand(options, collection, view).finally(() => view.stop());
 
   const observe = (observation: Observation): void => sink.observe({ source: "run", process }, observation);
   // Only now, since an informer that is not yet there is not missing.
   if (plan.expectation && !variation?.delay) observe({ type: "trial", expectation: plan.expectation });
-  const checks = variation?.delay ? [] : diagnosis.pendingChecks().map(({ check }) => check);
-  const answers = await lookUpScopes(checks, () => openConnection(usersOwn(flags), { signal: interrupt }));
-  for (const answer of answers) observe({ type: "answer", ...answer });
 
   const ended: Attempt = {
     report,
@@ -95,6 +86,7 @@ function recordOptions({ flags, argv, interrupt }: Plan, variation: Variation | 
   const { kubeconfig, context } = flags;
   return {
     argv,
+    env: process.env,
     connection: openConnection(connectionFlags(flags), { signal: interrupt }),
     context: context || loadKubeconfig(kubeconfig).currentContext,
     user: flags.as,
@@ -109,6 +101,8 @@ function recordOptions({ flags, argv, interrupt }: Plan, variation: Variation | 
     usualCacheUses: variation?.usual,
     // The plain run has been looked into, and a start that is held back only seems stuck.
     inspect: flags.inspect && !variation?.delay,
+    needsMemory: false,
+    cluster: variation?.delay ? undefined : openConnection(usersOwn(flags), { signal: interrupt }),
     pprof: variation?.delay ? undefined : flags.pprof,
     interrupt,
   };

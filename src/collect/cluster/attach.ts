@@ -1,9 +1,8 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import type { Report } from "../../model/report.js";
 import { pause } from "../../util/pause.js";
-import { notePresentUnknown } from "../live/present.js";
-import { hasConfirmedFault } from "../live/sampler.js";
 import { NotYetError } from "../live/until-healthy.js";
+import { hasConfirmedFault, watch } from "../live/watch.js";
 import { chooseContainer } from "./choose.js";
 import { nameOf } from "./pods.js";
 import { newestRevisions } from "./replicas.js";
@@ -20,7 +19,7 @@ export interface AttachOptions extends VisitOptions {
 const POLL_MS = 1000;
 const WAIT_FOR_PODS_MS = 30_000;
 /** A long wait is polled less often. */
-const BRISK_POLLS = 120;
+const BRISK_MS = 120_000;
 
 /** Collects everything about one container, once. */
 export async function attach(session: Session, options: AttachOptions): Promise<void> {
@@ -29,15 +28,14 @@ export async function attach(session: Session, options: AttachOptions): Promise<
   await visit.finish();
 }
 
-/** Like `attach`, but a pod that is on its way out proves nothing about the controller. */
-export async function attachToNewest(session: Session, options: AttachOptions): Promise<void> {
+/** Like `attach`, but a pod that is on its way out proves nothing about the controller. Says so if there is one. */
+export async function attachToNewest(session: Session, options: AttachOptions): Promise<string | undefined> {
   // Asked first: once a rollout has finished, the pods that are listed next are its own.
   const rollout = await unfinishedRollout(session.api, options.target);
   const visit = await beginVisit(session, newestRevisions(await awaitPods(session, options.target, 0)), options);
   await visit.gather();
   await visit.finish();
-  const why = rollout ?? (visit.isGone ? `pod/${nameOf(visit.pod)} is going away` : undefined);
-  if (why) notePresentUnknown(session, { source: "cluster", process: visit.notes.process }, why);
+  return rollout ?? (visit.isGone ? `pod/${nameOf(visit.pod)} is going away` : undefined);
 }
 
 /** Goes on collecting until the start completes, a fault is confirmed, there is nothing left to watch, or Ctrl-C. */
@@ -49,19 +47,19 @@ export async function follow(
   const { api, advisor } = session;
   const pods = await awaitPods(session, options.target, WAIT_FOR_PODS_MS);
   const visit = await beginVisit(session, newestRevisions(pods), options);
-  await visit.gather();
-  if (api.signal.aborted) return await visit.finish();
-  for (let polls = 0; !api.signal.aborted; polls++) {
-    await visit.check();
-    // A fault must not end the watch on the strength of an old answer.
-    if (hasConfirmedFault(advisor.report())) await visit.checkAgain();
-    const report = advisor.report();
-    show(nameOf(visit.pod), report, visit.whyNotStarted);
-    if (report.verdict === "healthy" || hasConfirmedFault(report) || visit.isOver) break;
-    await pause(polls < BRISK_POLLS ? POLL_MS : 5 * POLL_MS, api.signal).catch(() => {});
-    if (!api.signal.aborted) await visit.catchUp();
-  }
-  if (api.interrupt.aborted) visit.abandon();
+  let hasWaited = false;
+  await watch({
+    gather: () => visit.gather().then(() => (api.signal.aborted ? undefined : advisor.report())),
+    confirm: (report) => visit.confirm(hasConfirmedFault(report)).then(() => advisor.report()),
+    until: (report) => report.verdict === "healthy" || hasConfirmedFault(report),
+    show: (report) => report && show(nameOf(visit.pod), report, visit.whyNotStarted),
+    isOver: () => api.signal.aborted || visit.isOver,
+    wait(elapsedMs) {
+      hasWaited = true;
+      return pause(elapsedMs < BRISK_MS ? POLL_MS : 5 * POLL_MS, api.signal).catch(() => {});
+    },
+  });
+  if (api.interrupt.aborted && hasWaited) visit.abandon();
   else await visit.finish();
 }
 

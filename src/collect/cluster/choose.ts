@@ -2,7 +2,16 @@ import type { V1Pod } from "@kubernetes/client-node";
 import pLimit from "p-limit";
 import { UserError } from "../../util/errors.js";
 import { whyNotStarted } from "./instances.js";
-import { candidateContainers, containersOf, hasStarted, isOver, isReady, nameOf, type PodContainer } from "./pods.js";
+import {
+  candidateContainers,
+  containersOf,
+  hasStarted,
+  isOver,
+  isReady,
+  nameOf,
+  type PodContainer,
+  runningContainers,
+} from "./pods.js";
 import { leaseHolders, shortlist } from "./replicas.js";
 import { type Sample, takeSample } from "./sample.js";
 import type { Session } from "./session.js";
@@ -88,6 +97,8 @@ function aboutUnstarted(pods: V1Pod[], { pod: chosen, container }: PodContainer)
 }
 
 function aboutContainer({ pod, container }: PodContainer): string[] {
-  const others = (pod.spec?.containers ?? []).map(({ name }) => name).filter((name) => name !== container);
+  const others = runningContainers(pod)
+    .map(({ name }) => name)
+    .filter((name) => name !== container);
   return others.length > 0 ? [`Looked at container ${container}; -c picks another: ${others.join(", ")}.`] : [];
 }

@@ -6,7 +6,7 @@ import { type Excerpt, InstanceLog, type LogBounds } from "./instance-log.js";
 import { type Instance, instancesOf, whyNotStarted } from "./instances.js";
 import { secondAt } from "./log-cursor.js";
 import type { Notes } from "./notes.js";
-import { accountOf, nameOf, namespaceOf, type PodContainer, podPath, specOf, userOf, workloadOf } from "./pods.js";
+import { accountOf, nameOf, namespaceOf, type PodContainer, podPath, signallerOf, specOf, workloadOf } from "./pods.js";
 
 interface Reading {
   instance: Instance;
@@ -39,7 +39,7 @@ export class ContainerWatch {
       ...identity,
       container: container || undefined,
       user: accountOf(podContainer),
-      uid: userOf(podContainer).uid,
+      uid: signallerOf(podContainer),
       image: specOf(podContainer)?.image,
       sharesProcesses: pod.spec?.shareProcessNamespace || pod.spec?.hostPID || undefined,
     });
@@ -120,7 +120,8 @@ export class ContainerWatch {
       if (isOfLaterInstance(reading)) this.notes.gap(what, "the container restarted while it was read");
       else if (excerpt) this.logOf(instance).accept(this.podContainer, instance, excerpt);
       if (hasStatus(error, 404) && !this.podContainer.pod.spec) this.gone = true;
-      if (error && !this.gone) this.notes.failed(what, error, "get on pods/log");
+      // The latest run sets the verdict, and the status says how the one before it ended.
+      if (error && !this.gone) this.notes.failed(what, error, "get on pods/log", { harmless: instance.previous });
     }
     // Silence means something only in a log that was read to its end.
     const latest = readings.at(-1);

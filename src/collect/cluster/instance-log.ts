@@ -118,7 +118,8 @@ export class InstanceLog {
   /** What follows a hole is a source of its own, so that no line number is wrong. */
   private skipAhead({ pod }: PodContainer): void {
     const why = `only its first ${Math.round(this.bounds.bytes / 2 ** 20)} MiB and its last lines are read`;
-    this.notes.gap(`the middle of the log of pod/${nameOf(pod)}`, why);
+    // An error that goes on is in the last lines too.
+    this.notes.harmlessGap(`the middle of the log of pod/${nameOf(pod)}`, why);
     this.input?.end();
     this.input = undefined;
     this.cursor = undefined;

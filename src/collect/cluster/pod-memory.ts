@@ -1,5 +1,5 @@
 import type { Observation } from "../../model/evidence.js";
-import type { Snapshot } from "../../model/snapshot.js";
+import type { Question, Snapshot } from "../../model/snapshot.js";
 import type { Notes } from "./notes.js";
 import type { PodContainer } from "./pods.js";
 import type { Session } from "./session.js";
@@ -9,6 +9,7 @@ export interface MemoryRequest {
   notes: Notes;
   /** `residentBytes` is the memory in use, by the controller's own metrics. */
   target: PodContainer & { residentBytes?: number };
+  question?: Question;
 }
 
 export interface MemoryReading {
@@ -20,7 +21,7 @@ export interface MemoryReading {
 
 /** A way into the memory of pods. It lives for the whole command, and the pod may differ from one read to the next. */
 export interface PodMemory extends AsyncDisposable {
-  /** Whether it can look again and again. One that cannot is used once, when a wait has ended. */
+  /** Whether it can look for as long as a wait lasts. One that cannot is started when the wait has ended. */
   readonly repeats: boolean;
   /** Never throws. */
   read(request: MemoryRequest): Promise<MemoryReading>;

@@ -1,11 +1,13 @@
 import type { EvidenceSink, Observation } from "../../model/evidence.js";
 import type { Report } from "../../model/report.js";
 import { describeError } from "../../util/describe-error.js";
-import { Trial } from "../live/trial.js";
+import { Sampler } from "../live/sampler.js";
+import { Scratch } from "../live/scratch.js";
 import { ContainerWatch } from "./container-watch.js";
 import type { LogBounds } from "./instance-log.js";
 import { Notes } from "./notes.js";
-import { PodSampler } from "./pod-sampler.js";
+import { PodFeed, type PodFeedOptions } from "./pod-feed.js";
+import type { PodMemory } from "./pod-memory.js";
 import { type PodContainer, processOf } from "./pods.js";
 import type { Session } from "./session.js";
 
@@ -21,6 +23,8 @@ export interface Sample extends PodContainer {
   pagesRefused?: string;
   /** Adds the debug pages on the ports that the container or its log names. Those that are missing are no gap. */
   withPages(): Promise<Sample>;
+  /** Adds what its memory shows, by a way that can look again. A failure is a gap. */
+  withMemory(memory: PodMemory): Promise<Sample>;
   /** Hands the same evidence to another sink. */
   replay(sink: EvidenceSink): void;
 }
@@ -31,31 +35,37 @@ export async function takeSample(
   podContainer: PodContainer,
   known: readonly Observation[] = [],
 ): Promise<Sample> {
-  const trial = new Trial(session.scratch());
-  const notes = new Notes(session.api, trial, processOf(podContainer));
+  const scratch = new Scratch(session.scratch());
+  const notes = new Notes(session.api, scratch, processOf(podContainer));
   const watch = new ContainerWatch(session.api, notes, podContainer, BOUNDS);
   for (const observation of known) notes.observe("cluster", observation);
   await watch.poll({ trustStatus: true });
   watch.end();
 
-  function judged(pagesRefused?: string): Sample {
-    const report = trial.advisor.report();
+  const own = { ...session, sink: scratch, advisor: scratch.advisor, history: undefined, progress(): void {} };
+  let pagesRefused: string | undefined;
+
+  function judged(): Sample {
+    const report = scratch.advisor.report();
     return {
       ...watch.podContainer,
       report,
       isController: report.processes.some((process) => process.isController),
       failure: watch.logError ? describeError(watch.logError) : undefined,
       pagesRefused,
-      withPages,
-      replay: (sink) => trial.replay(sink),
+      withPages: () => sampled({}),
+      withMemory: (podMemory) => sampled({ podMemory, pages: [] }),
+      replay: (sink) => scratch.replay(sink),
     };
   }
-  async function withPages(): Promise<Sample> {
-    const own = { ...session, sink: trial, advisor: trial.advisor, history: undefined, progress(): void {} };
-    const sampler = new PodSampler(own, notes, watch, { ports: {}, direct: [], access: {} });
+  async function sampled(options: Partial<PodFeedOptions>): Promise<Sample> {
+    const feed = new PodFeed(own, notes, watch, { ports: {}, direct: [], access: {}, ...options });
+    const sampler = new Sampler(own, feed);
     await sampler.search();
-    await sampler.complete();
-    return judged(sampler.refusal);
+    await sampler.settle({ patienceMs: 0 });
+    if (sampler.memoryGap) notes.observe("cluster", sampler.memoryGap);
+    pagesRefused ??= sampler.pages.allMisses.find(({ barred }) => barred)?.why;
+    return judged();
   }
   return judged();
 }

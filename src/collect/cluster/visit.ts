@@ -1,17 +1,18 @@
 import type { V1Pod } from "@kubernetes/client-node";
+import { Sampler } from "../live/sampler.js";
 import { Checker } from "./checks.js";
 import type { Choice } from "./choose.js";
 import { ContainerWatch } from "./container-watch.js";
-import type { InspectOptions } from "./ephemeral/inspect.js";
 import { collectEvents } from "./events.js";
 import { Notes } from "./notes.js";
-import { PodSampler, type SampleOptions } from "./pod-sampler.js";
+import { PodFeed, type PodFeedOptions } from "./pod-feed.js";
 import { isOver, nameOf, processOf, statusOf } from "./pods.js";
 import type { Session } from "./session.js";
 
-export interface VisitOptions extends SampleOptions {
+export interface VisitOptions extends PodFeedOptions {
   sinceMs?: number;
-  inspect?: InspectOptions;
+  /** Is told the id that the container has in the evidence, before anything is read. */
+  begin?(process: string): void;
 }
 
 /** A kubelet keeps 10 MiB of a log unless it is told otherwise. */
@@ -23,26 +24,31 @@ const FIRST_RENEWAL_MS = 5000;
 export class Visit {
   readonly notes: Notes;
   private readonly watch: ContainerWatch;
-  private readonly sampler: PodSampler;
+  private readonly feed: PodFeed;
+  private readonly sampler: Sampler;
   private readonly checker: Checker;
   private renewalMs = FIRST_RENEWAL_MS;
   private gatheredAt = 0;
+  /** The samples are as new as the log. */
+  private isFresh = false;
   /** The container's state when the events were last asked for. */
   private stateAtEvents = "";
 
   constructor(
     private readonly session: Session,
     private readonly choice: Choice,
-    private readonly options: VisitOptions,
+    options: VisitOptions,
   ) {
     const { api, sink } = session;
     const since = options.sinceMs === undefined ? undefined : Math.max(0, api.now() - options.sinceMs * 1000);
     const podContainer = { pod: choice.pod, container: choice.container };
     this.notes = new Notes(api, sink, processOf(podContainer));
     this.watch = new ContainerWatch(api, this.notes, podContainer, { ...LOG_BOUNDS, since });
-    this.sampler = new PodSampler(session, this.notes, this.watch, options);
+    this.feed = new PodFeed(session, this.notes, this.watch, options, () => this.check());
+    this.sampler = new Sampler(session, this.feed);
     this.checker = new Checker(session);
     for (const remark of choice.remarks) this.notes.remark(remark);
+    options.begin?.(this.notes.process);
   }
 
   get pod(): V1Pod {
@@ -61,53 +67,69 @@ export class Visit {
     return this.watch.gone || this.watch.barred || isOver(this.pod);
   }
 
+  /** Reads everything the first time. After that it reads on in the log, and renews the rest now and then. */
   async gather(): Promise<void> {
-    this.session.progress(`Reading the log, events and debug pages of pod/${nameOf(this.pod)}`);
-    await Promise.all([this.watch.poll(), this.events(), this.sampler.search()]);
-    // The log names ports that the pod's spec does not.
-    await this.sampler.search();
-    // A check that confirms the fault saves the second sample.
-    await this.sampler.complete(() => this.check());
-    // It may have been killed since the events were read.
-    await this.noticeChange();
-    this.gatheredAt = Date.now();
-  }
-
-  async catchUp(): Promise<void> {
+    if (this.gatheredAt === 0) return await this.readAll();
     await this.watch.poll();
     await this.noticeChange();
-    if (Date.now() - this.gatheredAt < this.renewalMs) return;
+    this.isFresh = false;
+    if (Date.now() - this.gatheredAt < this.renewalMs) return await this.check();
     this.renewalMs *= 2;
-    this.sampler.forget();
-    await this.checker.askAgain();
-    await this.gather();
+    await this.renew();
   }
 
-  check(): Promise<void> {
-    const { notes, watch } = this;
-    return this.checker.answer(new Map([[notes.process, { ...watch.podContainer, notes }]]));
-  }
-
-  async checkAgain(): Promise<void> {
+  /** A fault must not end a watch on the strength of an old answer, nor a good log while the memory is known only from before. */
+  async confirm(hasFault: boolean): Promise<void> {
     // A container that has been told to stop logs its last words before its status changes.
-    await Promise.all([this.checker.askAgain(), this.events()]);
+    if (hasFault) await Promise.all([this.checker.askAgain(), this.events()]);
+    else if (!this.isFresh && this.feed.memory?.repeats) await this.renew();
   }
 
   async finish(): Promise<void> {
-    const { session, watch, sampler } = this;
+    const { session, watch, sampler, notes } = this;
+    const { signal } = session.api;
+    await sampler.finish();
     // What was read to make the choice is better than nothing.
-    if (session.api.signal.aborted && !watch.hasRead) this.choice.sample?.replay(session.sink);
+    if (signal.aborted && !watch.hasRead) this.choice.sample?.replay(session.sink);
     watch.end();
-    if (this.options.inspect) await sampler.inspect(this.options.inspect);
-    session.progress("Checking against the cluster");
     await this.check();
-    sampler.noteGaps();
+    if (sampler.memoryGap) notes.observe("cluster", sampler.memoryGap);
+    // A deleted pod, an interrupt or a silent server is one gap, and explains the missing pages.
+    if (signal.aborted) notes.failed("the debug pages", signal.reason, "get on pods/portforward");
+    if (signal.aborted || watch.gone) return;
+    const cause = this.feed.life() ? "neither the pod nor its log names a port" : "the container is not running";
+    for (const gap of sampler.pageGaps(cause)) notes.observe("cluster", gap);
   }
 
   /** Ends a visit that was interrupted between two polls, when nothing was being read. */
   abandon(): void {
     this.watch.end();
     this.notes.remark("Interrupted; this is the start as far as it had got.");
+  }
+
+  private async readAll(): Promise<void> {
+    this.session.progress(`Reading the log, events and debug pages of pod/${nameOf(this.pod)}`);
+    await Promise.all([this.watch.poll(), this.events(), this.sampler.search()]);
+    // A reader in a pod may have taken long to start.
+    if (this.feed.memory?.repeats) await this.watch.poll();
+    // The log names ports that the pod's spec does not.
+    await this.sampler.search();
+    await this.sampler.settle();
+    // It may have been killed since the events were read.
+    await this.noticeChange();
+    this.gatheredAt = Date.now();
+    this.isFresh = true;
+  }
+
+  private async renew(): Promise<void> {
+    await this.sampler.renew();
+    await this.checker.askAgain();
+    await this.readAll();
+  }
+
+  private check(): Promise<void> {
+    const { notes, watch } = this;
+    return this.checker.answer(new Map([[notes.process, { ...watch.podContainer, notes }]]));
   }
 
   private get state(): string {

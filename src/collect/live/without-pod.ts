@@ -1,8 +1,9 @@
 import { readlinkSync } from "node:fs";
+import type { Question } from "../../model/snapshot.js";
 import { UserError } from "../../util/errors.js";
 import type { Collection } from "../advisor.js";
-import type { Endpoint } from "../url/pages.js";
-import { notePresentUnknown } from "./present.js";
+import { LocalMemory } from "../process/local-memory.js";
+import { type Endpoint, PAGES } from "../url/pages.js";
 import { Sampler } from "./sampler.js";
 import { NotYetError } from "./until-healthy.js";
 
@@ -13,26 +14,30 @@ interface Options {
   signal: AbortSignal;
   /** Whether a report is worth making even if nothing answers. */
   hasOtherEvidence: boolean;
+  question?: Question;
+  /** Is told the id that the process has in the evidence, before the first sample. */
+  begin?(process: string | undefined): void;
+  /** Puts the diagnosis's open questions to a cluster, where the user has named one. */
+  ask?(): Promise<void>;
 }
 
-/** Collects the debug pages and the memory of one process, with no cluster. */
-export async function collectWithoutPod(collection: Collection, options: Options): Promise<void> {
+/** Collects the debug pages and the memory of one process that is in no pod. Says so if it has ended. */
+export async function collectWithoutPod(collection: Collection, options: Options): Promise<string | undefined> {
   const { sink, advisor, progress } = collection;
-  const { endpoints, pid, signal, hasOtherEvidence } = options;
+  const { endpoints, pid, signal, hasOtherEvidence, question, ask } = options;
   const pidName = pid === undefined ? undefined : `pid ${pid}`;
   const source = [pidName ?? [], ...endpoints.map(({ name }) => name)].flat().join(", ");
   // A log that names its one pod is about the same process as the samples.
   const [logged, ...others] = advisor.report().processes;
-  const origin = { process: others.length === 0 && logged?.pod ? logged.id : pidName };
-  const sampler = new Sampler(collection, signal, pid);
+  const life = { process: others.length === 0 && logged?.pod ? logged.id : pidName };
+  options.begin?.(life.process);
+  using memory = pid === undefined ? undefined : LocalMemory.below(pid, signal, { question });
+  const pages = endpoints.length > 0 ? PAGES : [];
+  const sampler = new Sampler(collection, { pages, endpoints: () => endpoints, memory, life: () => life, signal, ask });
   progress(`Reading ${source}`);
-  await sampler.search(() => endpoints);
-  sampler.deliver(origin);
-  if (sampler.wantsSecondSample) {
-    await sampler.sampleAgain();
-    sampler.deliver(origin);
-  }
-  const gaps = sampler.gaps(endpoints.length > 0 ? "no --url was given" : undefined);
+  await sampler.search();
+  await sampler.settle();
+  const gaps = [sampler.memoryGap ?? [], sampler.pageGaps("no --url was given")].flat();
   if (sampler.isEmpty && !hasOtherEvidence) {
     signal.throwIfAborted();
     if (pid === undefined) throw nothingServed(gaps.find((gap) => gap.remedy) ?? gaps[0]);
@@ -40,10 +45,11 @@ export async function collectWithoutPod(collection: Collection, options: Options
   if (sampler.isEmpty && hasEnded(pid)) {
     const why = `there is no process ${pid} on this machine`;
     if (!hasOtherEvidence) throw new UserError(why);
-    return notePresentUnknown(collection, { ...origin, source }, why);
+    return why;
   }
   const interruption = { type: "gap", what: "the rest of the evidence", why: "interrupted" } as const;
-  for (const gap of signal.aborted ? [interruption] : gaps) sink.observe({ ...origin, source }, gap);
+  for (const gap of signal.aborted ? [interruption] : gaps) sink.observe({ ...life, source }, gap);
+  return undefined;
 }
 
 /** One that has ended keeps its id until its parent notices, but not its program. */

@@ -3,15 +3,13 @@ import type { EvidenceSink, Origin } from "../../model/evidence.js";
 import type { Inspection } from "../../model/snapshot.js";
 import { gapOf } from "./gaps.js";
 
-export { findGoProcess } from "../../inspect/find.js";
-export { Inspector } from "../../inspect/inspector.js";
 export { gapOf };
 
-/** Hands on a snapshot as one line of text, or else says why there is none. */
+/** Hands on a snapshot as one line of text, or else says why there is none. That a process is stopped is evidence too. */
 export function deliverInspection(inspection: Inspection, sink: EvidenceSink, origin: Origin): void {
   // Checked here too, so that nothing outside the schema reaches a saved file.
   const checked = parseInspection(JSON.stringify(inspection)) ?? { informerDoctorSnapshot: 1, refused: "unreadable" };
-  if ("refused" in checked) {
+  if ("refused" in checked && !checked.stopped) {
     sink.observe(origin, gapOf(checked));
     return;
   }

@@ -5,7 +5,8 @@ import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describeError } from "../../util/describe-error.js";
 import { UserError } from "../../util/errors.js";
-import { ProcessTree } from "./process-tree.js";
+import { createLineMasker } from "../../util/mask.js";
+import { ProcessTree, type TreeMember } from "./process-tree.js";
 
 const GRACE_MS = 5000;
 const POLL_MS = 25;
@@ -43,7 +44,7 @@ export class Child implements AsyncDisposable {
     { onLines, isLauncher }: ChildOptions,
   ) {
     process.on("exit", this.kill);
-    this.outputs = [child.stdout, child.stderr].map((stream) => new WholeLines(stream, onLines));
+    this.outputs = [child.stdout, child.stderr].map((stream) => new WholeLines(stream, masking(onLines)));
     this.closed = new Promise((resolve) => child.once("close", resolve));
     child.once("exit", async (code, signal) => {
       this.running = false;
@@ -71,10 +72,9 @@ export class Child implements AsyncDisposable {
     }
   }
 
-  /** Its own process and those that it has started, as far as they live. */
-  get pids(): number[] {
-    this.tree.refresh();
-    return this.tree.pids;
+  /** Its own process and those that it has started, as of the last `tick`. */
+  get processes(): TreeMember[] {
+    return this.tree.living;
   }
 
   /** Call it at least once a second. */
@@ -114,6 +114,12 @@ export class Child implements AsyncDisposable {
     await Promise.race([this.closed, sleep(LAST_OUTPUT_MS, undefined, { ref: false })]);
     for (const output of this.outputs) output.passRest();
   }
+}
+
+/** One for each stream, since a masker remembers an open block. Latin-1 keeps each byte that is not masked as it was. */
+function masking(onLines: (lines: Buffer) => void): (lines: Buffer) => void {
+  const mask = createLineMasker();
+  return (lines) => onLines(Buffer.from(lines.toString("latin1").replace(/[^\n]+/g, mask), "latin1"));
 }
 
 /** Hands on a stream in whole lines, so that stdout and stderr do not cut into each other. */

@@ -16,9 +16,11 @@ const UNUSED_PROXY = {
 /** Hands on what one command gives away: its output, its traffic, and how it began and ended. */
 export class CommandEvidence {
   readonly recording: Recording;
+  /** The generation says that all of it is about one life of the command, which a log's coarse clock may not show. */
+  readonly life: Omit<Origin, "source">;
   outputLines = 0;
+  trafficLines = 0;
   private log: ByteSink | undefined;
-  private readonly samples = new Map<string, number>();
   private startedAt = 0;
   private trafficCovered = false;
 
@@ -26,8 +28,14 @@ export class CommandEvidence {
     readonly sink: EvidenceSink,
     readonly process: string,
   ) {
+    this.life = { process, generation: 0 };
     this.log = sink.open(this.originOf(OUTPUT));
-    this.recording = new Recording(sink.open(this.originOf(TRAFFIC)));
+    const traffic = sink.open(this.originOf(TRAFFIC));
+    const write = (line: Uint8Array): void => {
+      this.trafficLines++;
+      traffic.write(line);
+    };
+    this.recording = new Recording({ write, flush: () => traffic.flush(), end: () => traffic.end() });
   }
 
   get hasEnded(): boolean {
@@ -68,31 +76,27 @@ export class CommandEvidence {
   /** Says why there is no traffic, or not all of it. */
   explainMissingTraffic({ verdict, runs }: Report, turnedAway: number, linkFailure: Error | undefined): void {
     const isStuckBeforeAny = verdict === "broken" && runs.at(-1)?.dump?.informers === 0;
-    const gap = (why: string, remedy?: string): void => this.observe({ type: "gap", what: TRAFFIC, why, remedy });
-    if (linkFailure) gap(`some did not get through, by no fault of the command's: ${linkFailure.message}`);
+    const gap = { type: "gap", what: TRAFFIC } as const;
+    if (linkFailure) {
+      // The link has recovered, and the recording shows what became of the requests that were sent again.
+      const why = `some did not get through, by no fault of the command's: ${linkFailure.message}`;
+      this.observe({ ...gap, why, harmless: true });
+    }
     if (turnedAway > 0) {
-      gap(
-        `the proxy turned away ${turnedAway} of the command's requests, which did not carry this run's token`,
-        "Let the command sign in as $KUBECONFIG says, and choose the account with --as.",
-      );
-    } else if (this.recording.requests === 0 && !isStuckBeforeAny)
-      this.observe({ type: "gap", what: TRAFFIC, ...UNUSED_PROXY });
-  }
-
-  /** Each sample from one source is an input of its own: `memory`, `memory #2`. */
-  nextOrigin(source: string): Origin {
-    const count = (this.samples.get(source) ?? 0) + 1;
-    this.samples.set(source, count);
-    return this.originOf(count > 1 ? `${source} #${count}` : source);
+      this.observe({
+        ...gap,
+        why: `the proxy turned away ${turnedAway} of the command's requests, which did not carry this run's token`,
+        remedy: "Let the command sign in as $KUBECONFIG says, and choose the account with --as.",
+      });
+    } else if (this.recording.requests === 0 && !isStuckBeforeAny) this.observe({ ...gap, ...UNUSED_PROXY });
   }
 
   observe(observation: Observation, source = "run"): void {
     this.sink.observe(this.originOf(source), observation);
   }
 
-  /** The generation says that all of it is about one life of the command, which a log's coarse clock may not show. */
   private originOf(source: string): Origin {
-    return { source, process: this.process, generation: 0 };
+    return { source, ...this.life };
   }
 
   private observeNow(): void {

@@ -1,17 +1,46 @@
+import { basename } from "node:path";
+import type { Connection } from "../../kube/connection.js";
 import type { Report } from "../../model/report.js";
+import type { Collection } from "../advisor.js";
 import { Child } from "./child.js";
-import { Delays } from "./delays.js";
+import { type Delay, Delays } from "./delays.js";
 import { CommandEvidence } from "./evidence.js";
-import { type Ending, follow } from "./follow.js";
-import { FollowUp } from "./follow-up.js";
+import { FollowUp, type FollowUpOptions } from "./follow-up.js";
+import { CommandInspection, type InspectionOptions, pprofEndpoint } from "./inspection.js";
 import { writeKubeconfig } from "./kubeconfig.js";
-import { MemoryProbe } from "./memory-probe.js";
-import type { Judge, RecordOptions, Screen } from "./options.js";
-import { PprofProbe } from "./pprof-probe.js";
-import { processNameOf } from "./process-name.js";
 import { startProxy } from "./proxy/index.js";
 import { Link } from "./proxy/link.js";
-import { Sampler } from "./sampler.js";
+import { type Ending, type Limits, Supervisor } from "./supervisor.js";
+
+const MOST_WORDS_IN_NAME = 3;
+/** How long the looks for a verdict may go on after the time-out or Ctrl-C. */
+const OVERTIME_MS = 5000;
+const UNKNOWN_END = {
+  type: "gap",
+  what: "how the program ended",
+  why: "the command left it running in the background",
+  remedy: "Let the command wait for it, or end with exec.",
+} as const;
+
+export interface RecordOptions extends Limits, Omit<InspectionOptions, "pprof"> {
+  argv: readonly string[];
+  env: NodeJS.ProcessEnv;
+  connection: Connection;
+  /** The name of the user's kubeconfig context. */
+  context?: string;
+  /** Who the program is made to act as. */
+  user?: string;
+  followUp?: FollowUpOptions;
+  delays: readonly Delay[];
+  usualCacheUses?: string[];
+  /** The port or address on which the command serves pprof. */
+  pprof?: string;
+}
+
+interface Screen {
+  update(report: Report): void;
+  writeAbove(output: Uint8Array): void;
+}
 
 export interface Recorded {
   /** The id of the command in the evidence. */
@@ -20,17 +49,19 @@ export interface Recorded {
 }
 
 /** Runs a command against a recording proxy. The evidence is of what happened before the command was stopped. */
-export async function recordCommand(options: RecordOptions, judge: Judge, screen: Screen): Promise<Recorded> {
+export async function recordCommand(options: RecordOptions, collection: Collection, screen: Screen): Promise<Recorded> {
   const { connection, context, usualCacheUses } = options;
-  const evidence = new CommandEvidence(judge.sink, processNameOf(options.argv));
-  using pprof = options.pprof === undefined ? undefined : new PprofProbe(options.pprof, evidence);
+  const { sink, advisor } = collection;
+  const evidence = new CommandEvidence(sink, processNameOf(options.argv));
+  const exit = new AbortController();
+  const pprof = options.pprof === undefined ? undefined : pprofEndpoint(options.pprof, exit.signal);
   const link = new Link(connection, options.interrupt);
   await link.vouch({ looksWell: false });
   const delays = new Delays(options.delays, evidence);
   // These end in reverse order, so the proxy outlives the command, which may still have a lease to give up.
   using proxy = await startProxy(connection, link, evidence.recording, (call) => delays.holdFor(call));
   options.interrupt.throwIfAborted();
-  using kubeconfig = writeKubeconfig(proxy, { name: context, namespace: connection.namespace }, process.env);
+  using kubeconfig = writeKubeconfig(proxy, { name: context, namespace: connection.namespace }, options.env);
   evidence.begin(options.user);
   if (usualCacheUses) evidence.observe({ type: "trial", usualCacheUses });
   const argv = options.argv.map((word) => word.replaceAll("{kubeconfig}", () => kubeconfig.file));
@@ -40,21 +71,28 @@ export async function recordCommand(options: RecordOptions, judge: Judge, screen
       screen.writeAbove(lines);
       evidence.output(lines);
     },
-    isLauncher: () => !judge.report().runs.at(-1)?.informers.length,
+    isLauncher: () => !advisor.report().runs.at(-1)?.informers.length,
   });
   await using followUp = options.followUp && new FollowUp(options.followUp, (lines) => screen.writeAbove(lines));
-  using memory = options.inspect ? new MemoryProbe(child, evidence) : undefined;
-  const probes = [memory, pprof].filter((probe) => probe !== undefined);
-  const sampler = new Sampler(probes, () => judge.wantsSecondSample(evidence.process), child.exited);
+  child.exited.addEventListener("abort", () => exit.abort());
+  using inspection = new CommandInspection(collection, child, evidence, { ...options, pprof });
 
-  const ending = await follow({ child, evidence, link, sampler, delays, followUp, judge, screen }, options);
-  if (ending === "timeout" || ending === "interrupt") await sampler.settle();
-  else await sampler.finish();
+  const show = (report: Report): void => screen.update(report);
+  const ending = await new Supervisor(
+    { child, evidence, link, inspection, delays, followUp, advisor, show },
+    options,
+  ).run();
+  if ((ending === "timeout" || ending === "interrupt") && !link.isDown)
+    await inspection.settle({ patienceMs: OVERTIME_MS });
+  else await inspection.finish();
 
   // Whoever signalled us may have signalled the command too.
-  await evidence.end(ending === "interrupt" ? undefined : child.exitCode);
-  const report = judge.report();
-  for (const gap of probes.flatMap((probe) => probe.gap(report) ?? [])) evidence.observe(gap);
+  const exitCode = ending === "interrupt" ? undefined : child.exitCode;
+  await evidence.end(exitCode);
+  if (exitCode !== undefined && child.hasDetached) evidence.observe(UNKNOWN_END);
+  if (!link.isDown) await inspection.ask();
+  const report = advisor.report();
+  for (const gap of inspection.gaps(report)) evidence.observe(gap);
   await link
     .vouch({ looksWell: report.verdict === "healthy" || report.verdict === "standby" })
     .finally(() => evidence.explainMissingTraffic(report, proxy.turnedAway, link.failure));
@@ -74,4 +112,16 @@ function endingRemark(ending: Ending, isUnsynced: boolean): string | undefined {
 function rightsRemark({ findings }: Report): string | undefined {
   if (!findings.some(({ severity, denials }) => severity === "error" && denials)) return undefined;
   return "A refused lease or an informer that starts later can hide more missing rights: apply the fix and run again.";
+}
+
+/** What the report calls the command: `manager`, `go run manager`, `pulumi destroy`. */
+export function processNameOf(argv: readonly string[]): string {
+  const isSetting = (word: string): boolean => basename(word) === "env" || /^\w+=/.test(word);
+  const program = Math.max(
+    0,
+    argv.findIndex((word) => !isSetting(word)),
+  );
+  const words = argv.slice(program, program + MOST_WORDS_IN_NAME);
+  const flag = words.findIndex((word, index) => index > 0 && !/^[\w./][\w./-]*$/.test(word));
+  return (flag < 0 ? words : words.slice(0, flag)).map((word) => basename(word)).join(" ");
 }

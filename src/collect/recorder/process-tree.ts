@@ -7,8 +7,9 @@ import { join } from "node:path";
 /** Above the descriptors that scripts and runtimes use or close. */
 const MARK_FD = 83;
 
-interface Entry {
+export interface TreeMember {
   pid: number;
+  isStopped: boolean;
   parent: number;
   /** Its session on Linux; elsewhere its process group. */
   leader: number;
@@ -22,7 +23,7 @@ interface Entry {
  */
 export class ProcessTree implements Disposable {
   private root: number | undefined;
-  private members = new Map<number, Entry>();
+  private members = new Map<number, TreeMember>();
   private readonly mark = process.platform === "linux" ? openMark() : undefined;
 
   /** What the command is to get after its stdin, stdout and stderr. */
@@ -31,8 +32,8 @@ export class ProcessTree implements Disposable {
   }
 
   /** The living members, as of the last `refresh`. */
-  get pids(): number[] {
-    return [...this.members.keys()];
+  get living(): TreeMember[] {
+    return [...this.members.values()];
   }
 
   setRoot(root: number): void {
@@ -56,7 +57,7 @@ export class ProcessTree implements Disposable {
       return;
     }
     // Once each, since controllers take a second signal as an order to exit at once.
-    const targets = this.refresh() > 0 ? this.pids : [-this.root];
+    const targets = this.refresh() > 0 ? this.members.keys() : [-this.root];
     for (const pid of targets) {
       try {
         process.kill(pid, signal);
@@ -70,7 +71,7 @@ export class ProcessTree implements Disposable {
     if (this.mark) closeSync(this.mark.fd);
   }
 
-  private isKnown({ pid, leader, startedAt }: Entry): boolean {
+  private isKnown({ pid, leader, startedAt }: TreeMember): boolean {
     if (leader === this.root || this.members.get(pid)?.startedAt === startedAt) return true;
     return this.mark !== undefined && pid !== process.pid && targetOf(pid, MARK_FD) === this.mark.target;
   }
@@ -91,30 +92,31 @@ function targetOf(pid: number, fd: number): string | undefined {
   }
 }
 
-function livingProcesses(): Entry[] {
+function livingProcesses(): TreeMember[] {
   if (process.platform === "win32") return [];
   return process.platform === "linux" ? readdirSync("/proc").flatMap(fromProc) : fromPs();
 }
 
-function fromProc(name: string): Entry[] {
+function fromProc(name: string): TreeMember[] {
   if (!/^\d+$/.test(name)) return [];
   try {
     const stat = readFileSync(`/proc/${name}/stat`, "latin1");
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     const [state, parent, , session] = fields;
     const entry = { pid: Number(name), parent: Number(parent), leader: Number(session), startedAt: Number(fields[19]) };
-    return state === "Z" ? [] : [entry];
+    return state === "Z" ? [] : [{ ...entry, isStopped: state === "T" }];
   } catch {
     return [];
   }
 }
 
-function fromPs(): Entry[] {
+function fromPs(): TreeMember[] {
   const { stdout } = spawnSync("ps", ["-A", "-o", "pid=,ppid=,pgid=,state="], { encoding: "utf8" });
   return [...(stdout ?? "").matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]/gm)].map(([, pid, parent, group]) => ({
     pid: Number(pid),
     parent: Number(parent),
     leader: Number(group),
     startedAt: 0,
+    isStopped: false,
   }));
 }

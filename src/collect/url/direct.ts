@@ -26,6 +26,7 @@ export function directEndpoint(
   const limits = pageLimits(timeoutMs, signal);
   return {
     name: `${url.origin}${prefix}`,
+    isUrl: true,
     source: (path) => `${url.host}${prefix}${path}`,
     now: () => Date.now() * 1000,
     get(path) {

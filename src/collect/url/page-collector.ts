@@ -1,7 +1,6 @@
 import type { EvidenceSink, Observation, Origin } from "../../model/evidence.js";
 import { groupBy } from "../../util/group.js";
 import { listed } from "../../util/words.js";
-import type { MetricsHistory } from "./metrics-history.js";
 import { type Endpoint, fetchPage, gaugeIn, type Miss, notServed, PAGES, type Page, type Text } from "./pages.js";
 
 type Gap = Extract<Observation, { type: "gap" }>;
@@ -9,6 +8,20 @@ type Gap = Extract<Observation, { type: "gap" }>;
 const NAMES: Record<Page, string> = { goroutines: "a goroutine dump", metrics: "metrics", health: "health checks" };
 /** These tell more by how they change. */
 const SAMPLED_TWICE: Page[] = ["goroutines", "metrics"];
+
+/** With up to ten seconds between looks, these span a reflector's longest back-off. */
+const RECENT_METRICS = 8;
+
+export interface PageSource {
+  /** The pages to look for. */
+  readonly pages: readonly Page[];
+  /** Those for which the user has named a port, and so must not be missing. */
+  readonly named?: readonly Page[];
+  /** Where a page may be, likeliest first. */
+  endpoints(page: Page): readonly Endpoint[];
+  /** Drops what it remembers of its endpoints. */
+  forget?(): void;
+}
 
 /** Finds the goroutine dump, the metrics and the health checks of one process among its endpoints. */
 export class PageCollector {
@@ -20,8 +33,13 @@ export class PageCollector {
   private readonly misses = new Map<Page, Map<Endpoint, Miss>>(PAGES.map((page) => [page, new Map()]));
   private readonly undelivered = new Map<Page, Text[]>();
   private readonly deliveries = new Map<string, number>();
+  private readonly hasServed = new WeakSet<Endpoint>();
+  private hasDumped = false;
 
-  constructor(private history?: MetricsHistory) {}
+  constructor(
+    private readonly source: PageSource,
+    private history?: MetricsHistory,
+  ) {}
 
   get canSampleAgain(): boolean {
     return this.repeatable().length > 0;
@@ -36,10 +54,13 @@ export class PageCollector {
   }
 
   /** Looks for the pages that are still missing, at the endpoints that have not been asked for them. */
-  async search(endpointsFor: (page: Page) => readonly Endpoint[], wanted: readonly Page[]): Promise<void> {
-    const missing = wanted.filter((page) => !this.found.has(page));
-    const untried = (page: Page): Endpoint[] => endpointsFor(page).filter((one) => !this.misses.get(page)?.has(one));
+  async search({ hasGoroutines }: { hasGoroutines: boolean }): Promise<void> {
+    const missing = this.wanted(hasGoroutines).filter((page) => !this.found.has(page));
+    const untried = (page: Page): Endpoint[] =>
+      this.source.endpoints(page).filter((one) => !this.misses.get(page)?.has(one));
     await Promise.all(missing.map((page) => this.fetch(page, untried(page))));
+    // A dump of the same instant as a snapshot would be taken for a second sample.
+    if (hasGoroutines && this.found.delete("goroutines")) this.undelivered.delete("goroutines");
   }
 
   async sampleAgain(): Promise<void> {
@@ -48,6 +69,7 @@ export class PageCollector {
 
   /** Makes the next search start afresh. */
   forget(): void {
+    this.source.forget?.();
     this.found.clear();
     this.undelivered.clear();
     for (const misses of this.misses.values()) misses.clear();
@@ -69,18 +91,33 @@ export class PageCollector {
   }
 
   /** One gap for each cause. `noEndpoint` is the cause where there was nothing to ask. */
-  gaps(wanted: readonly Page[], noEndpoint: string): Gap[] {
-    const lacks = wanted.flatMap((page) => this.lackOf(page, noEndpoint) ?? []);
+  gaps({ hasGoroutines }: { hasGoroutines: boolean }, noEndpoint: string): Gap[] {
+    const lacks = this.wanted(hasGoroutines).flatMap((page) => this.lackOf(page, noEndpoint) ?? []);
     return [...groupBy(lacks, ({ why }) => why).values()].map((alike) => {
       const names = alike.map(({ what }) => what);
-      return { ...alike[0], what: listed(names, PAGES.length) };
+      return { ...alike[0], what: listed(names, PAGES.length), harmless: alike.every(({ harmless }) => harmless) };
     });
   }
 
+  /** A snapshot holds the goroutines. A port that the user has named for them is still tried, until it has answered. */
+  private wanted(hasGoroutines: boolean): Page[] {
+    const { pages, named } = this.source;
+    const isUntried = named?.includes("goroutines") && !this.hasDumped;
+    return pages.filter((page) => page !== "goroutines" || !hasGoroutines || isUntried);
+  }
+
+  /** It is harmless where the tool only guessed that the page might be there. */
   private lackOf(page: Page, noEndpoint: string): Gap | undefined {
     const misses = this.misses.get(page) ?? new Map<Endpoint, Miss>();
     const { endpoint, cutShort } = this.found.get(page) ?? {};
-    if (cutShort) return { type: "gap", what: `the rest of ${NAMES[page]}`, why: cutShort };
+    const isNamed = this.source.named?.includes(page) === true;
+    if (cutShort) {
+      return { type: "gap", what: `the rest of ${NAMES[page]}`, why: cutShort, harmless: !isNamed && !endpoint?.isUrl };
+    }
+    // A URL need not serve every page, but it must answer, and serve one.
+    const counts = [...misses].some(
+      ([one, { absent }]) => isNamed || (one.isUrl && !(absent && this.hasServed.has(one))),
+    );
     if (endpoint && !misses.has(endpoint)) return undefined;
     const failures = [...misses.values()].filter(({ absent }) => !absent);
     const absence = misses.size > 0 ? notServed(page, [...misses.keys()]) : noEndpoint;
@@ -89,7 +126,7 @@ export class PageCollector {
       what: endpoint ? `${NAMES[page]} a second time` : NAMES[page],
       why: [...new Set(failures.map(({ why }) => why))].join("; ") || absence,
       remedy: failures.find(({ remedy }) => remedy)?.remedy,
-      harmless: true,
+      harmless: !counts,
     };
   }
 
@@ -119,8 +156,25 @@ export class PageCollector {
       this.found.set(page, { endpoint, cutShort: result[0].cutShort });
       this.undelivered.set(page, result);
       this.fetchedAt = Date.now();
+      this.hasServed.add(endpoint);
+      this.hasDumped ||= page === "goroutines";
       if (page === "metrics") this.residentBytes = gaugeIn(result[0], "process_resident_memory_bytes");
       return;
     }
+  }
+}
+
+/** The metrics of earlier looks at one process. A counter tells the present only by how it has moved. */
+export class MetricsHistory {
+  private identity = "";
+  private pages: Text[] = [];
+
+  /** Keeps this page, and gives the first and the latest of those before it. Another process starts afresh. */
+  exchange(page: Text, origin: Omit<Origin, "source">): Text[] {
+    const identity = JSON.stringify([origin, page.source, gaugeIn(page, "process_start_time_seconds")]);
+    const earlier = identity === this.identity ? this.pages : [];
+    this.identity = identity;
+    this.pages = [...earlier, page].filter((_, index) => index === 0 || index > earlier.length - RECENT_METRICS);
+    return earlier;
   }
 }

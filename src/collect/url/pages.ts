@@ -7,9 +7,6 @@ import { byteSize } from "../../util/words.js";
 export const PAGES = ["goroutines", "metrics", "health"] as const;
 export type Page = (typeof PAGES)[number];
 
-/** Long enough for a busy goroutine to have moved on. */
-export const BETWEEN_DUMPS_MS = 2000;
-
 /** Go cuts a goroutine dump at 64 MiB. */
 const MAX_PAGE_BYTES = 65 * 1024 * 1024;
 
@@ -31,6 +28,8 @@ export interface EndpointAccess {
 export interface Endpoint {
   /** Names it in messages, such as `port 8080`. */
   name: string;
+  /** The user gave its address. */
+  isUrl?: boolean;
   /** The name that quotes from one of its pages carry. */
   source(path: string): string;
   /** The time by the clock that the process's log keeps. */

@@ -2,7 +2,7 @@ import type { ByteSink, EvidenceSink, Observation, Origin } from "../../model/ev
 import type { Advisor } from "../advisor.js";
 
 /** Evidence that is judged by itself first, and kept in case it belongs in the report. */
-export class Trial implements EvidenceSink {
+export class Scratch implements EvidenceSink {
   private readonly steps: ((sink: EvidenceSink, inputs: ByteSink[]) => void)[] = [];
   private readonly inputs: ByteSink[] = [];
 
@@ -32,7 +32,7 @@ export class Trial implements EvidenceSink {
     for (const step of this.steps) step(sink, inputs);
   }
 
-  private take(step: Trial["steps"][number]): void {
+  private take(step: Scratch["steps"][number]): void {
     this.steps.push(step);
     step(this.advisor, this.inputs);
   }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SyncWait } from "../../src/collect/recorder/until-synced.js";
+import { LookSchedule, SyncWait } from "../../src/collect/recorder/progress.js";
 
 const SYNCED = { state: "synced", syncedMs: 5 };
 const WAITING = [{ state: "waiting" }];
@@ -28,4 +28,29 @@ test.for([
   { verdict: "broken", controllers: WAITING },
 ])("--until-synced goes on with %j", (run) => {
   expect(endsAt(run)).toBe(-1);
+});
+
+function looks() {
+  const schedule = new LookSchedule();
+  let second = 0;
+  /** The seconds at which it looks, while the run stays as it is. */
+  return (seconds: number, informers: object[], pid = 7) =>
+    Array.from({ length: seconds }, () => ++second).filter((at) => {
+      schedule.note({ informers, controllers: [], waiters: [] } as never, pid, at * 1000);
+      return schedule.isDue(at * 1000);
+    });
+}
+
+test("it looks inside once the start stands still, then ever more seldom", () => {
+  expect(looks()(200, [])).toEqual([2, 4, 8, 16, 31, 60, 118, 178]);
+});
+
+test("it looks at once when the caches first sync; progress or a new process makes it look soon, a retry does not", () => {
+  const during = looks();
+  during(20, [{ startedMs: 0, state: "syncing" }]);
+  expect(during(5, [{ startedMs: 0, state: "failing" }])).toEqual([]);
+  const synced = { startedMs: 0, syncedMs: 25_000 };
+  expect(during(2, [synced])).toEqual([26]);
+  expect(during(2, [synced, synced])).toEqual([29]);
+  expect(during(2, [synced, synced], 8)).toEqual([31]);
 });
