@@ -4,13 +4,16 @@ const MAY_IMPORT = {
   util: [],
   kube: [],
   inspect: [],
-  collect: ["kube/", "inspect/"],
+  collect: ["kube/", "inspect/", "parse/sniff\\.ts"],
   parse: [...KINDS_AND_PATHS, "inspect/format\\.ts"],
   startup: KINDS_AND_PATHS,
   rules: ["startup/index\\.ts"],
   diagnose: ["parse/", "startup/index\\.ts", "rules/"],
   render: [],
 };
+/** These run the engine, and may import anything. */
+const HOSTS = ["cli", "page"];
+const NODE_MODULE = `^(node:|(${require("node:module").builtinModules.join("|")})$)`;
 
 const forbid = (name, from, to) => ({ name, severity: "error", from, to });
 
@@ -25,7 +28,13 @@ module.exports = {
       { pathNot: "^src/(model/|collect/saved/schema\\.ts)" },
       { path: "^src/model/", dependencyTypesNot: ["type-only"] },
     ),
-    forbid("unknown-folder", { path: `^src/(?!(${[...Object.keys(MAY_IMPORT), "model", "cli"].join("|")})/)` }, {}),
+    forbid(
+      "unknown-folder",
+      { path: `^src/(?!engine\\.ts|(${[...Object.keys(MAY_IMPORT), "model", ...HOSTS].join("|")})/)` },
+      {},
+    ),
+    forbid("engine-imports-no-host", { path: "^src/engine\\.ts" }, { path: `^src/(${HOSTS.join("|")})/` }),
+    forbid("engine-uses-no-node-module", { path: "^src/engine\\.ts" }, { path: NODE_MODULE, reachable: true }),
     ...Object.entries(MAY_IMPORT).map(([folder, others]) =>
       forbid(
         folder,

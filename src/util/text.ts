@@ -1,7 +1,8 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import type { ByteSink } from "../model/evidence.js";
+import { concatBytes, toUtf8 } from "./bytes.js";
 
-const UTF8_MARK = Buffer.from("\ufeff");
+const LONGEST_MARK_BYTES = 3;
 
 /** Bytes are UTF-8 unless a byte order mark says otherwise: https://encoding.spec.whatwg.org/#decode */
 export function decodeText(bytes: Uint8Array): string {
@@ -14,22 +15,22 @@ function decoderFor(start: Uint8Array): InstanceType<typeof TextDecoder> {
 
 /** As `decodeText`, for a stream. It hands on UTF-8 without a mark, and leaves plain UTF-8 as it is, undecoded. */
 export function asUtf8(next: ByteSink): ByteSink {
-  let start: Uint8Array | undefined = Buffer.alloc(0);
+  let start: Uint8Array | undefined = new Uint8Array();
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   return {
     write(chunk: Uint8Array): void {
-      const bytes = start?.length ? Buffer.concat([start, chunk]) : chunk;
-      if (start && bytes.length < UTF8_MARK.length) {
-        start = Buffer.from(bytes);
+      const bytes = start?.length ? concatBytes([start, chunk]) : chunk;
+      if (start && bytes.length < LONGEST_MARK_BYTES) {
+        start = Uint8Array.from(bytes);
         return;
       }
       if (start && getBOMEncoding(bytes)) decoder = decoderFor(bytes);
       start = undefined;
-      next.write(decoder ? Buffer.from(decoder.decode(bytes, { stream: true })) : bytes);
+      next.write(decoder ? toUtf8(decoder.decode(bytes, { stream: true })) : bytes);
     },
     flush: (): void => next.flush(),
     end(): void {
-      if (start) next.write(Buffer.from(decodeText(start)));
+      if (start) next.write(toUtf8(decodeText(start)));
       next.end();
     },
   };

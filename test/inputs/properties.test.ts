@@ -2,11 +2,12 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { replaySaved, SavingSink } from "../../src/collect/saved/index.js";
+import { SavingSink } from "../../src/collect/saved/index.js";
 import { Diagnosis } from "../../src/diagnose/diagnosis.js";
 import { render } from "../../src/render/render.js";
 import { UserError } from "../../src/util/errors.js";
 import { scratchDirectory } from "../cli/scratch.js";
+import { analyze } from "./support/collect.js";
 import { casesIn, conclusions, diagnose, FIXTURES, fixture, linesOf, mapFiles } from "./support/diagnose.js";
 import { text, WRAPPINGS } from "./support/wrappings.js";
 
@@ -132,7 +133,7 @@ test("damaged input never crashes a parser, a rule or a renderer", UNHURRIED, as
   await fc.assert(property, runs(300));
 });
 
-test("damaged saved evidence never crashes its replay", UNHURRIED, () => {
+test("damaged saved evidence never crashes its replay", UNHURRIED, async () => {
   const directory = scratchDirectory();
   const saving = new SavingSink(directory, new Diagnosis());
   const origin = { source: "pod/orders log", process: "shop/orders/manager", generation: 1 };
@@ -145,15 +146,12 @@ test("damaged saved evidence never crashes its replay", UNHURRIED, () => {
   saving.observe(origin, { type: "answer", check, result: { allowed: false, user: "agent" } });
   saving.observe(origin, { type: "now", time: 2e15 });
   const saved = fc.constantFrom(...readdirSync(directory).map((file) => join(directory, file)));
-  const property = fc.property(saved, edit, (path, chosen) => {
+  const property = fc.asyncProperty(saved, edit, async (path, chosen) => {
     const intact = readFileSync(path, "utf8");
     writeFileSync(path, damaged(intact, [chosen]));
-    expectReportOrRefusal(() => {
-      const diagnosis = new Diagnosis();
-      replaySaved(directory, diagnosis);
-      return diagnosis.report();
-    });
+    const outcome = await analyze(directory).catch((error) => error);
+    expect(outcome instanceof UserError || outcome.schemaVersion === 1, String(outcome.stack)).toBe(true);
     writeFileSync(path, intact);
   });
-  fc.assert(property, runs(300));
+  await fc.assert(property, runs(300));
 });

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
+import { collectFiles } from "../../src/collect/files/index.js";
 import { fromFormat1 } from "../../src/collect/saved/format.js";
-import { replaySaved } from "../../src/collect/saved/index.js";
 import { spySink } from "../attach/support.js";
 import { runCli } from "../cli/run-cli.js";
 
@@ -22,9 +22,9 @@ describe.for([
   const directory = join(SAVED, name);
   const read = (file: string) => readFileSync(join(directory, file), "utf8");
 
-  test("is replayed whole", () => {
+  test("is replayed whole", async () => {
     const { sink, calls, textOf } = spySink();
-    replaySaved(directory, sink);
+    await collectFiles([directory], sink);
     const { inputs } = JSON.parse(read("manifest.json"));
     const journal = read("observations.jsonl")
       .trimEnd()

@@ -1,5 +1,5 @@
-import { collectFiles } from "../../collect/files/index.js";
-import { Diagnosis } from "../../diagnose/diagnosis.js";
+import { localInputs, NODE_HOST } from "../../collect/files/index.js";
+import { diagnose } from "../../engine.js";
 import { defineCommand, REPORT_FLAGS } from "../command.js";
 import { interruptSignal } from "../interrupt.js";
 import { printReport } from "../output.js";
@@ -24,21 +24,15 @@ export default defineCommand({
     as: { type: "string", describe: "The account that the process acts as; -o rbac grants to no other" },
   },
   async run({ flags, operands, rest, command }): Promise<void> {
-    const diagnosis = new Diagnosis();
-    let progress: Progress | undefined;
-    try {
-      await collectFiles([...operands, ...rest], diagnosis, {
-        // Started by the first bytes, so that no spinner runs over the paste prompt.
-        progress(text): void {
-          progress ??= startProgress(text);
-          progress.update(text);
-        },
-        prompt: (text) => process.stderr.write(text),
-        interrupt: interruptSignal,
-      });
-    } finally {
-      progress?.stop();
-    }
+    const prompt = (text: string): void => void process.stderr.write(text);
+    const inputs = localInputs([...operands, ...rest], { prompt, interrupt: interruptSignal });
+    let spinner: Progress | undefined;
+    // Started by the first bytes, so that no spinner runs over the paste prompt.
+    const progress = (text: string): void => {
+      spinner ??= startProgress(text);
+      spinner.update(text);
+    };
+    const diagnosis = await diagnose(inputs, { ...NODE_HOST, progress }).finally(() => spinner?.stop());
     await printReport(
       diagnosis.report({ ignore: flags.ignore, client: flags.client, user: flags.as || undefined }),
       flags,

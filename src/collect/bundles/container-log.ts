@@ -1,31 +1,31 @@
 import type { ByteSink, EvidenceSink, Origin } from "../../model/evidence.js";
+import { concatBytes } from "../../util/bytes.js";
+import { deploymentOfPod } from "../../util/pod-names.js";
 import { decodeText } from "../../util/text.js";
 import { type Container, processOf } from "./layouts.js";
 
 /** What kubectl or the kubelet writes in place of a log. */
 const REFUSAL = /^(?:unable to retrieve container logs for |Request log error: |failed to try resolving symlinks )/;
 const MAX_REFUSAL_BYTES = 1024;
-/** Only a Deployment's pods can be known by name, from the ten characters that a template's hash is spelled in. */
-const DEPLOYMENT_POD = /^(.+)-[4-9bcdf]{7,10}-[a-z0-9]{5}$/;
 
 /** Opens the log of one run of a container. A collector's error in its place becomes a gap. */
 export function openContainerLog(sink: EvidenceSink, place: Omit<Origin, "process">, of: Container): ByteSink {
   const { namespace, pod, container } = of;
   const origin = { ...place, process: processOf(of) };
-  const deployment = DEPLOYMENT_POD.exec(pod)?.[1];
+  const deployment = deploymentOfPod(pod);
   const workload = deployment && `deploy/${deployment}`;
   sink.observe(origin, { type: "identity", namespace, pod, container, workload });
   const log = sink.open(origin);
-  let head: Uint8Array | undefined = Buffer.alloc(0);
+  let head: Uint8Array | undefined = new Uint8Array();
   return {
     write(chunk): void {
-      const bytes = head ? Buffer.concat([head, chunk]) : chunk;
+      const bytes = head ? concatBytes([head, chunk]) : chunk;
       head = head && bytes.length <= MAX_REFUSAL_BYTES ? bytes : undefined;
       if (!head) log.write(bytes);
     },
     flush: () => log.flush(),
     end(): void {
-      const why = decodeText(head ?? Buffer.alloc(0)).trim();
+      const why = head ? decodeText(head).trim() : "";
       if (REFUSAL.test(why)) sink.observe(origin, { type: "gap", what: `the log of ${origin.process}`, why });
       else if (head) log.write(head);
       log.end();

@@ -54,3 +54,9 @@ export function mayBeEvidence(path: string): boolean {
 export function processOf({ namespace, pod, container }: Container): string {
   return `${namespace}/${pod}/${container}`;
 }
+
+/** `folder` is "" at the root. */
+export function splitPath(path: string): { folder: string; file: string } {
+  const at = path.lastIndexOf("/");
+  return { folder: path.slice(0, Math.max(at, 0)), file: path.slice(at + 1) };
+}

@@ -1,38 +1,81 @@
-import { pipeline, Readable } from "node:stream";
-import { extract } from "tar-stream";
+import { streamToAsyncIterable, TarTypeFlag, untar } from "multitars";
 import { UserError } from "../../util/errors.js";
-import type { Chunks } from "../files/chunks.js";
-import { DamageError } from "../files/errors.js";
-import type { Member } from "./member.js";
+import { DamageError } from "../inputs/errors.js";
+import type { Chunks, InputFile } from "../inputs/input.js";
 
-/** A whole archive ends in blocks of zeros, without which tar-stream accepts one that was cut between members. */
-const END_BYTES = 512;
+const BLOCK_BYTES = 512;
 const INCOMPLETE = "the archive is incomplete: its tar data ends early or is corrupt";
 
 /** Links are left out: what they point at is a member of its own. */
-export async function* tarMembers(chunks: Chunks): AsyncIterable<Member> {
-  const archive = extract();
-  let tail: Buffer = Buffer.alloc(0);
-  const source = Readable.from(chunks, { highWaterMark: 1 });
-  pipeline(source, archive, () => {});
-  source.on("data", (chunk: Buffer) => {
-    tail = Buffer.concat([tail, chunk.subarray(-END_BYTES)]).subarray(-END_BYTES);
-  });
+export async function* tarMembers(chunks: Chunks): AsyncIterable<InputFile> {
+  const source = new Source(chunks);
   try {
-    for await (const entry of archive) {
-      const { name, type, size = 0 } = entry.header;
-      const content = (entry as Chunks)[Symbol.asyncIterator]();
-      if (type === "file" || type === "contiguous-file") yield { path: name, size, open: () => rest(content) };
-      for await (const _ of rest(content));
-    }
+    do {
+      for await (const entry of untar(source)) {
+        if (entry.typeflag !== TarTypeFlag.FILE) continue;
+        const content = streamToAsyncIterable(entry.stream())[Symbol.asyncIterator]();
+        yield { name: entry.name, size: entry.size, open: () => rest(content) };
+        for await (const _ of rest(content));
+      }
+      // A whole archive ends in a block of zeros. The library also accepts one that was cut between two members.
+      if (source.isUsedUp) throw new DamageError(INCOMPLETE);
+    } while (await source.skipZeros());
   } catch (error) {
     throw damage(error);
   }
-  if (tail.some((byte) => byte !== 0)) throw new DamageError(INCOMPLETE);
 }
 
-/** Leaving this loop early keeps the entry open, as closing it would end the whole archive. */
-async function* rest(content: AsyncIterator<Buffer>): Chunks {
+/** The bytes of an archive, in pieces that stop wherever it may end, since another archive may follow it. */
+class Source implements AsyncIterableIterator<Uint8Array> {
+  isUsedUp = false;
+  private readonly chunks: AsyncIterator<Uint8Array>;
+  private unread: Uint8Array = new Uint8Array();
+  private offset = 0;
+
+  constructor(chunks: Chunks) {
+    this.chunks = chunks[Symbol.asyncIterator]();
+  }
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+
+  async next(): Promise<IteratorResult<Uint8Array>> {
+    if (!(await this.fill())) return { done: true, value: undefined };
+    let end = BLOCK_BYTES - (this.offset % BLOCK_BYTES);
+    while (end < this.unread.length && this.unread[end - 1] !== 0) end += BLOCK_BYTES;
+    return { value: this.take(end) };
+  }
+
+  /** Returns whether anything else follows. */
+  async skipZeros(): Promise<boolean> {
+    while (await this.fill()) {
+      const at = this.unread.findIndex((byte) => byte !== 0);
+      this.take(at < 0 ? this.unread.length : at);
+      if (at >= 0) return true;
+    }
+    return false;
+  }
+
+  private take(length: number): Uint8Array {
+    const piece = this.unread.subarray(0, length);
+    this.unread = this.unread.subarray(length);
+    this.offset += piece.length;
+    return piece;
+  }
+
+  private async fill(): Promise<boolean> {
+    while (this.unread.length === 0 && !this.isUsedUp) {
+      const { done, value } = await this.chunks.next();
+      if (done) this.isUsedUp = true;
+      else this.unread = value;
+    }
+    return !this.isUsedUp;
+  }
+}
+
+/** Leaving this loop early keeps the member open, so that the rest of it is skipped in one place. */
+async function* rest(content: AsyncIterator<Uint8Array>): Chunks {
   try {
     for (let next = await content.next(); !next.done; next = await content.next()) yield next.value;
   } catch (error) {
@@ -40,7 +83,6 @@ async function* rest(content: AsyncIterator<Buffer>): Chunks {
   }
 }
 
-function damage(error: unknown): unknown {
-  const fromSource = error instanceof UserError || (error as NodeJS.ErrnoException).syscall;
-  return fromSource ? error : new DamageError(INCOMPLETE);
+function damage(error: unknown): UserError {
+  return error instanceof UserError ? error : new DamageError(INCOMPLETE);
 }

@@ -1,85 +1,84 @@
-import { promisify } from "node:util";
-import { type Entry, fromBuffer, type Options, open, type ZipFile } from "yauzl";
+import { type FileEntry, type Reader, ZipReader } from "@zip.js/zip.js/lib/zip-core-reader.js";
 import { UserError } from "../../util/errors.js";
-import type { Chunks } from "../files/chunks.js";
-import type { Meter } from "../files/context.js";
-import { DamageError } from "../files/errors.js";
-import { MAX_HELD_ZIP_BYTES, MIB } from "../files/limits.js";
-import type { Member } from "./member.js";
+import { allBytes, chunksOf, metered } from "../inputs/chunks.js";
+import { DamageError } from "../inputs/errors.js";
+import type { Chunks, Host, InputFile } from "../inputs/input.js";
+import { MAX_HELD_ZIP_BYTES, type Meter, MIB } from "../inputs/limits.js";
 
-/** Names are only ever shown, so yauzl's refusal of an odd one would cost the whole archive for nothing. */
-const OPTIONS: Options = { lazyEntries: true, autoClose: false, decodeStrings: false };
-const FILE_TYPE_MASK = 0o170000;
-const SYMBOLIC_LINK = 0o120000;
+const [STORED, DEFLATED] = [0, 8];
+/** A member's data follows this header, a name and an extra field, whose lengths are the header's last two fields. */
+const LOCAL_HEADER = { bytes: 30, signature: 0x04034b50 };
 
-/** `source` is a file's path, or else the archive's bytes. */
+type Archive = Required<Pick<InputFile, "size" | "slice">>;
+
 export async function* zipMembers(
-  source: string | Chunks,
+  file: InputFile,
+  host: Host,
   meter: Meter,
   countUsed: (bytes: number) => void,
-): AsyncIterable<Member> {
-  const onDisk = typeof source === "string";
-  const zip = await openZip(onDisk ? source : await held(source));
-  try {
-    for (let entry = await nextEntry(zip); entry; entry = await nextEntry(zip)) {
-      const member = entry;
-      const path = member.fileName.toString().replaceAll("\\", "/");
-      if (path.endsWith("/") || ((member.externalFileAttributes >>> 16) & FILE_TYPE_MASK) === SYMBOLIC_LINK) continue;
-      if (onDisk) meter.countRead(member.compressedSize);
-      yield {
-        path,
-        size: member.uncompressedSize,
-        open(): Chunks {
-          // yauzl holds a member to the size that it declares.
-          countUsed(member.compressedSize);
-          meter.countDecompressed(member.uncompressedSize);
-          return contentOf(zip, member);
-        },
-      };
-    }
-  } finally {
-    zip.close();
+): AsyncIterable<InputFile> {
+  const { size, slice } = file;
+  const archive = size !== undefined && slice ? { size, slice } : await held(file.open());
+  for (const entry of await readIndex(archive)) {
+    if (slice) meter.countRead(entry.compressedSize);
+    yield {
+      name: entry.filename.replaceAll("\\", "/"),
+      size: entry.uncompressedSize,
+      open(): Chunks {
+        countUsed(entry.compressedSize);
+        meter.countDecompressed(entry.uncompressedSize);
+        return contentOf(archive, entry, host);
+      },
+    };
   }
 }
 
-async function held(chunks: Chunks): Promise<Buffer> {
-  const parts: Buffer[] = [];
-  let length = 0;
-  for await (const chunk of chunks) {
-    parts.push(chunk);
-    length += chunk.length;
-    if (length > MAX_HELD_ZIP_BYTES) {
+async function held(chunks: Chunks): Promise<Archive> {
+  let size = 0;
+  const bytes = await allBytes(
+    metered(chunks, (length) => {
+      size += length;
+      if (size <= MAX_HELD_ZIP_BYTES) return;
       throw new UserError(`a zip above ${MAX_HELD_ZIP_BYTES / MIB} MiB must be given as a file of its own`);
-    }
-  }
-  return Buffer.concat(parts);
+    }),
+  );
+  return { size, slice: (start, end) => chunksOf(bytes.subarray(start, end)) };
 }
 
-function openZip(source: string | Buffer): Promise<ZipFile> {
-  return new Promise((resolve, reject) => {
-    const done = (error: Error | null, zip: ZipFile): void => (error ? reject(damage()) : resolve(zip));
-    if (typeof source === "string") open(source, OPTIONS, done);
-    else fromBuffer(source, OPTIONS, done);
+async function readIndex({ size, slice }: Archive): Promise<FileEntry[]> {
+  const readUint8Array = (start: number, length: number): Promise<Uint8Array> => allBytes(slice(start, start + length));
+  const zip = new ZipReader({ size, readUint8Array } as Reader<unknown>);
+  // Names are only ever shown, so refusing an odd one would cost the whole archive for nothing.
+  const entries = await zip.getEntries({ filenameValidation: "tolerant" }).catch((error) => {
+    throw damage(error);
   });
+  // Where the archive was cut just after a zip that is stored in it, the index that was found is that zip's.
+  if (entries.length > 0 && !entries.some(({ offset }) => offset === 0)) throw damage();
+  return entries.filter((entry): entry is FileEntry => !entry.directory && !entry.symlink);
 }
 
-function nextEntry(zip: ZipFile): Promise<Entry | undefined> {
-  return new Promise((resolve, reject) => {
-    for (const event of ["entry", "end", "error"]) zip.removeAllListeners(event);
-    zip.on("entry", resolve).on("end", resolve);
-    zip.on("error", () => reject(damage())).readEntry();
-  });
-}
-
-async function* contentOf(zip: ZipFile, entry: Entry): Chunks {
-  if (entry.isEncrypted()) throw new UserError("it is encrypted");
+/** It holds the member to the size that it declares. */
+async function* contentOf({ slice }: Archive, entry: FileEntry, host: Host): Chunks {
+  const { offset, compressedSize, compressionMethod: method } = entry;
+  if (entry.encrypted) throw new UserError("it is encrypted");
+  if (method !== STORED && method !== DEFLATED) throw new UserError("its compression is not deflate; unpack it first");
+  let left = entry.uncompressedSize;
   try {
-    yield* (await promisify(zip.openReadStream.bind(zip))(entry)) as Chunks;
-  } catch {
-    throw damage();
+    const header = new DataView((await allBytes(slice(offset, offset + LOCAL_HEADER.bytes))).buffer);
+    if (header.getUint32(0, true) !== LOCAL_HEADER.signature) throw damage();
+    const start = offset + LOCAL_HEADER.bytes + header.getUint16(26, true) + header.getUint16(28, true);
+    const packed = slice(start, start + compressedSize);
+    for await (const chunk of method === STORED ? packed : host.inflate("deflate-raw", packed)) {
+      left -= chunk.length;
+      if (left < 0) break;
+      yield chunk;
+    }
+  } catch (error) {
+    throw damage(error);
   }
+  if (left !== 0) throw damage();
 }
 
-function damage(): DamageError {
-  return new DamageError("its zip data ends early or is corrupt");
+function damage(error?: unknown): UserError {
+  return error instanceof UserError ? error : new DamageError("its zip data ends early or is corrupt");
 }

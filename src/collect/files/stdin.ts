@@ -1,5 +1,6 @@
 import { fstatSync } from "node:fs";
-import { type Chunks, fileChunks } from "./chunks.js";
+import type { Chunks } from "../inputs/input.js";
+import { fileChunks } from "./disk.js";
 import { readPaste } from "./paste.js";
 
 const STDIN = 0;

@@ -19,15 +19,21 @@ const OBSERVED = v.object({
   observation: v.looseObject({ ...TYPED, check: v.optional(v.looseObject(TYPED)) }),
 });
 
-/** Throws if the line is damaged. It is `undefined` for a type that a later release added within the format. */
-export function parseEntry(line: string): JournalEntry | undefined {
+/** Throws if the line is damaged. A type that a later release added within the format becomes a gap. */
+export function parseEntry(line: string): JournalEntry {
   // JSON has `null` where a number was not finite, or where the cluster sent it.
   const value: unknown = JSON.parse(line, (_key, field) => field ?? undefined);
   const arrival = v.safeParse(ARRIVAL, value);
   if (arrival.success) return arrival.output;
   const { origin, observation } = v.parse(OBSERVED, value);
   const fields = fieldsOf(observation.type, observation.check?.type);
-  return fields && { origin, observation: v.parse(v.object({ ...TYPED, ...fields }), observation) as Observation };
+  if (!fields) return { origin, observation: unknownType(observation.check?.type ?? observation.type) };
+  return { origin, observation: v.parse(v.object({ ...TYPED, ...fields }), observation) as Observation };
+}
+
+function unknownType(type: string): Observation {
+  const what = `saved evidence of the type "${type}"`;
+  return { type: "gap", what, why: "a later release wrote it", remedy: "Upgrade informer-doctor." };
 }
 
 function fieldsOf(type: string, checkType = ""): v.ObjectEntries | undefined {

@@ -13,7 +13,7 @@ let latest: { keywords: readonly string[]; literals: string[]; marks: string; se
 export function keywordSearch(
   keywords: readonly string[],
   marks: readonly string[],
-  sample: Buffer,
+  sample: Uint8Array,
   isWorthTuning: boolean,
 ): LiteralSearch {
   const known = latest?.keywords === keywords ? latest : undefined;

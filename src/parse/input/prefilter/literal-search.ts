@@ -1,3 +1,5 @@
+import { toUtf8 } from "../../../util/bytes.js";
+
 const GRAM = 4;
 /** Wherever a literal of this length lies, it covers a whole aligned word. */
 const MIN_SAMPLED_BYTES = 2 * GRAM - 1;
@@ -7,7 +9,7 @@ const SAMPLE_BYTES = 16 * 1024;
 /** A place in a literal from which the rest of it is confirmed. */
 interface Anchor {
   literal: string;
-  bytes: Buffer;
+  bytes: Uint8Array;
   offset: number;
 }
 
@@ -35,10 +37,10 @@ export class LiteralSearch {
   /** These are looked for one by one, each from its rarest byte. */
   private readonly tooShort: Anchor[] = [];
 
-  constructor(literals: readonly string[], sample: Buffer) {
+  constructor(literals: readonly string[], sample: Uint8Array) {
     const seen = census(sample.subarray(0, SAMPLE_BYTES));
     for (const literal of new Set(literals)) {
-      const bytes = Buffer.from(literal);
+      const bytes = toUtf8(literal);
       if (bytes.length >= MIN_SAMPLED_BYTES) this.enter(literal, bytes, seen.grams);
       else
         this.tooShort.push({ literal, bytes, offset: cheapest(startsOf(bytes).map((byte) => seen.bytes[byte] ?? 0)) });
@@ -46,7 +48,7 @@ export class LiteralSearch {
   }
 
   /** `block` is whole lines. */
-  in(block: Buffer): NextHit {
+  in(block: Uint8Array): NextHit {
     const lead = Math.min(-block.byteOffset & (GRAM - 1), block.length);
     const count = (block.length - lead) >> 2;
     const words = count > 0 ? new Int32Array(block.buffer, block.byteOffset + lead, count) : new Int32Array(0);
@@ -68,7 +70,7 @@ export class LiteralSearch {
     };
   }
 
-  private nextSampled(block: Buffer, words: Int32Array, lead: number, from: number): Hit {
+  private nextSampled(block: Uint8Array, words: Int32Array, lead: number, from: number): Hit {
     const first = (from - lead + GRAM - 1) >> 2;
     for (
       let index = skip(this.entered, words, first);
@@ -82,7 +84,7 @@ export class LiteralSearch {
     return NONE;
   }
 
-  private enter(literal: string, bytes: Buffer, counts: Uint32Array): void {
+  private enter(literal: string, bytes: Uint8Array, counts: Uint32Array): void {
     const grams = Array.from({ length: bytes.length - GRAM + 1 }, (_, at) => gramAt(bytes, at));
     const cost = (sum: number, gram: number): number => sum + (counts[hash(gram)] ?? 0);
     const start = cheapest(grams.slice(GRAM - 1).map((_, at) => grams.slice(at, at + GRAM).reduce(cost, 0)));
@@ -112,12 +114,12 @@ function skip(entered: Uint8Array, words: Int32Array, from: number): number {
 }
 
 /** A search for the last byte alone would stop too often. */
-function startsOf(literal: Buffer): number[] {
+function startsOf(literal: Uint8Array): number[] {
   return [...literal.subarray(0, Math.max(1, literal.length - 1))];
 }
 
-function nextShort(block: Buffer, anchor: Anchor, from: number): Hit {
-  const tail = anchor.bytes.subarray(anchor.offset);
+function nextShort(block: Uint8Array, anchor: Anchor, from: number): Hit {
+  const tail = anchor.bytes[anchor.offset] as number;
   for (let at = block.indexOf(tail, from); at >= 0; at = block.indexOf(tail, at + 1)) {
     if (liesAt(block, at, anchor)) return { at, literal: anchor.literal };
   }
@@ -129,11 +131,16 @@ function hash(gram: number): number {
 }
 
 /** As an `Int32Array` reads it on every supported machine. */
-function gramAt(bytes: Buffer, at: number): number {
-  return bytes.readInt32LE(at);
+function gramAt(bytes: Uint8Array, at: number): number {
+  return (
+    (bytes[at] as number) |
+    ((bytes[at + 1] as number) << 8) |
+    ((bytes[at + 2] as number) << 16) |
+    ((bytes[at + 3] as number) << 24)
+  );
 }
 
-function liesAt(block: Buffer, at: number, { bytes, offset }: Anchor): boolean {
+function liesAt(block: Uint8Array, at: number, { bytes, offset }: Anchor): boolean {
   const start = at - offset;
   if (start < 0 || start + bytes.length > block.length) return false;
   for (let index = 0; index < bytes.length; index++) {
@@ -142,7 +149,7 @@ function liesAt(block: Buffer, at: number, { bytes, offset }: Anchor): boolean {
   return true;
 }
 
-function census(sample: Buffer): { grams: Uint32Array; bytes: Uint32Array } {
+function census(sample: Uint8Array): { grams: Uint32Array; bytes: Uint32Array } {
   const [grams, bytes] = [new Uint32Array(1 << HASH_BITS), new Uint32Array(256)];
   for (let at = 0; at + GRAM <= sample.length; at++) {
     const [slot, byte] = [hash(gramAt(sample, at)), sample[at] ?? 0];

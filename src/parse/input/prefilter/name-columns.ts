@@ -22,7 +22,7 @@ export function columnsOfName(raw: string, { pod, container, name }: ProcessName
 }
 
 /** Two processes whose names share a hash share their context lines, and are still told apart when unwrapped. */
-export function hashOfColumns(block: Buffer, start: number, end: number, { first, last }: Columns): number {
+export function hashOfColumns(block: Uint8Array, start: number, end: number, { first, last }: Columns): number {
   let hash = 0;
   for (let at = start, word = 0; at < end && word <= last; at++) {
     const byte = block[at] as number;

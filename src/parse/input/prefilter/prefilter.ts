@@ -1,3 +1,4 @@
+import { fromUtf8, LF } from "../../../util/bytes.js";
 import type { BlockSink } from "../decode/line-blocks.js";
 import { CONTEXT_LINES, LAST_LINES, MAX_PROCESSES } from "../limits.js";
 import type { FramingOptions, RowSink } from "../row.js";
@@ -6,7 +7,6 @@ import type { LiteralSearch, NextHit } from "./literal-search.js";
 import { type Columns, hashOfColumns } from "./name-columns.js";
 import { RecentLines } from "./recent-lines.js";
 
-const LF = 0x0a;
 /** The start of an input shows how it is wrapped and ordered, and a paste is seldom longer. */
 const OPENING_LINES = 300;
 /** Docker cuts a line at 16 KiB, and leaves no mark to search for. */
@@ -17,7 +17,7 @@ const BLOCK_LIFE_BYTES = 4 * 1024 * 1024;
 type Keep = "with context" | "alone" | undefined;
 
 export interface LineSink extends RowSink {
-  pushPiece(piece: Buffer, number: number): void;
+  pushPiece(piece: Uint8Array, number: number): void;
   /** True within a JSON document or a CSV table, and where raw lines do not show their process. */
   needsNextLine(): boolean;
   /** Which words of a raw line name its process, where several are interleaved. */
@@ -45,7 +45,7 @@ export class Prefilter implements BlockSink {
     private readonly next: LineSink,
   ) {}
 
-  take(block: Buffer): void {
+  take(block: Uint8Array): void {
     let nextHit: NextHit | undefined;
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
       end = block.indexOf(LF, start);
@@ -61,13 +61,13 @@ export class Prefilter implements BlockSink {
         this.recall(recent, CONTEXT_LINES);
         recent.owed = Math.max(recent.owed, keep === "alone" ? 1 : 2 * CONTEXT_LINES);
       }
-      if (recent.owed-- > 0) this.handOn(block.toString("utf8", start, end), this.number, false);
+      if (recent.owed-- > 0) this.handOn(fromUtf8(block.subarray(start, end)), this.number, false);
       else recent.add(block, start, this.number);
     }
     this.tidy(block.length);
   }
 
-  takePiece(piece: Buffer, isFirst: boolean): void {
+  takePiece(piece: Uint8Array, isFirst: boolean): void {
     if (isFirst) this.flush();
     this.next.pushPiece(piece, isFirst ? ++this.number : this.number);
   }
@@ -76,7 +76,7 @@ export class Prefilter implements BlockSink {
     for (const recent of [this.unnamed, ...this.named.values()]) this.recall(recent, LAST_LINES);
   }
 
-  private recentOf(block: Buffer, start: number, end: number): RecentLines {
+  private recentOf(block: Uint8Array, start: number, end: number): RecentLines {
     if (!this.columns) return this.unnamed;
     const hash = hashOfColumns(block, start, end, this.columns);
     let recent = this.named.get(hash);
@@ -117,7 +117,7 @@ export class Prefilter implements BlockSink {
     this.columns ??= this.next.nameColumns();
   }
 
-  private searchIn(block: Buffer): NextHit {
+  private searchIn(block: Uint8Array): NextHit {
     const { keywords, firstHitKeywords = [] } = this.options;
     const awaited = firstHitKeywords.filter((keyword) => !this.shownByAll.includes(keyword));
     this.search ??= keywordSearch(keywords, awaited, block, this.isLarge);

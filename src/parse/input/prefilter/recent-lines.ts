@@ -1,6 +1,5 @@
+import { fromUtf8, LF } from "../../../util/bytes.js";
 import { CONTEXT_LINES, LAST_LINES } from "../limits.js";
-
-const LF = 0x0a;
 
 /** The latest lines of one process that the prefilter passed over, undecoded, in a ring. */
 export class RecentLines {
@@ -10,11 +9,11 @@ export class RecentLines {
   owed = CONTEXT_LINES;
   /** The first-hit keywords that the process has shown. */
   readonly firstHits: string[] = [];
-  private blocks: Buffer[] = [];
+  private blocks: Uint8Array[] = [];
   private readonly starts: number[] = [];
   private readonly numbers: number[] = [];
 
-  add(block: Buffer, start: number, number: number): void {
+  add(block: Uint8Array, start: number, number: number): void {
     const slot = this.count++ % LAST_LINES;
     this.blocks[slot] = block;
     this.starts[slot] = start;
@@ -26,7 +25,7 @@ export class RecentLines {
     const length = Math.min(most, this.count);
     const slots = Array.from({ length }, (_, index) => (this.count - length + index) % LAST_LINES);
     const lines = slots.map((slot): [string, number] => [
-      this.lineIn(slot).toString().slice(0, -1),
+      fromUtf8(this.lineIn(slot)).slice(0, -1),
       this.numbers[slot] ?? 0,
     ]);
     this.count = 0;
@@ -38,13 +37,13 @@ export class RecentLines {
   copyLinesUpTo(number: number): void {
     for (const [slot, block] of this.blocks.entries()) {
       if ((this.numbers[slot] ?? 0) > number || block.indexOf(LF) === block.length - 1) continue;
-      this.blocks[slot] = Buffer.from(new Uint8Array(this.lineIn(slot)).buffer);
+      this.blocks[slot] = new Uint8Array(this.lineIn(slot));
       this.starts[slot] = 0;
     }
   }
 
-  private lineIn(slot: number): Buffer {
-    const [block, start] = [this.blocks[slot] as Buffer, this.starts[slot]];
+  private lineIn(slot: number): Uint8Array {
+    const [block, start] = [this.blocks[slot] as Uint8Array, this.starts[slot]];
     return block.subarray(start, block.indexOf(LF, start) + 1);
   }
 }

@@ -1,4 +1,4 @@
-import { parse } from "csv-parse/sync";
+import { dsvFormat } from "d3-dsv";
 import { isObject } from "../../../util/json.js";
 import type { Gaps } from "../gaps.js";
 import { MAX_LINE_BYTES } from "../limits.js";
@@ -112,9 +112,5 @@ function entryOf(columns: string[][], values: string[]): Fields {
 }
 
 function cellsOf(record: string, delimiter: string): string[] {
-  try {
-    return parse(record, { delimiter, record_delimiter: "\0", relax_quotes: true })[0] ?? [];
-  } catch {
-    return [];
-  }
+  return dsvFormat(delimiter).parseRows(record)[0] ?? [];
 }

@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
+import stripAnsi from "strip-ansi";
 import { startsRecord } from "../../logs/formats/header.js";
 import type { Row, RowSink } from "../row.js";
 import { startsEntry } from "../shapes.js";
@@ -71,7 +71,7 @@ export class Decorations implements RowSink {
 /** Without colours, and with the spaces and quotes that chat programs replace. */
 export function plainText(text: string): string {
   if (!UNUSUAL.test(text) && !text.includes("^[[") && !text.includes("#0")) return text;
-  const uncoloured = stripVTControlCharacters(text.replace(SPELLED_ESCAPE, "\x1b"));
+  const uncoloured = stripAnsi(text.replace(SPELLED_ESCAPE, "\x1b"));
   const plain = uncoloured.replaceAll(SYSLOG_TAB, "\t").replace(INVISIBLE, "").replace(ODD_SPACES, " ");
   return plain.includes('"') ? plain : plain.replace(/[“”]/g, '"').replace(/[‘’]/g, "'");
 }

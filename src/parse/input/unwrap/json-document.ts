@@ -1,4 +1,5 @@
 import { JSONParser, type ParsedElementInfo, TokenType } from "@streamparser/json";
+import { fromUtf8, toUtf8 } from "../../../util/bytes.js";
 import { UserError } from "../../../util/errors.js";
 import { isObject } from "../../../util/json.js";
 import type { Gaps } from "../gaps.js";
@@ -42,14 +43,14 @@ export class JsonDocument {
   }
 
   /** Returns whether the document has ended. */
-  write(part: string | Buffer, row: Row): boolean {
+  write(part: string | Uint8Array, row: Row): boolean {
     this.row = row;
     this.rest.row ??= row;
     this.rest.bytes += part.length;
-    if (this.rest.bytes <= MAX_LINE_BYTES) this.rest.text += part;
+    if (this.rest.bytes <= MAX_LINE_BYTES) this.rest.text += typeof part === "string" ? part : fromUtf8(part);
     this.isBroken ||= this.rest.bytes > MOST_PARSED_BYTES;
     try {
-      if (!this.isBroken) this.parser.write(typeof part === "string" ? Buffer.from(part) : part);
+      if (!this.isBroken) this.parser.write(typeof part === "string" ? toUtf8(part) : part);
     } catch (error) {
       if (error instanceof UserError) throw error;
       this.isBroken = true;

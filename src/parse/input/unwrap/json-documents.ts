@@ -1,3 +1,4 @@
+import { fromUtf8 } from "../../../util/bytes.js";
 import type { Gaps } from "../gaps.js";
 import type { Row, RowSink, Step } from "../row.js";
 import { JsonDocument, LISTS } from "./json-document.js";
@@ -38,8 +39,8 @@ export class JsonDocuments implements Step {
   }
 
   /** A line beyond the limit is read only if it is a list, whose items are within it. */
-  pushPiece(piece: Buffer, number: number): void {
-    const begins = number !== this.longLine && LIST_START.test(piece.toString("utf8", 0, HEAD_CHARS));
+  pushPiece(piece: Uint8Array, number: number): void {
+    const begins = number !== this.longLine && LIST_START.test(fromUtf8(piece.subarray(0, HEAD_CHARS)));
     if (begins || this.document) this.write(piece, { text: "", raw: "", number }, "");
     else if (number !== this.longLine) this.gaps.skipLongLine(number);
     this.longLine = number;
@@ -51,7 +52,7 @@ export class JsonDocuments implements Step {
     this.document = undefined;
   }
 
-  private write(part: string | Buffer, row: Row, header: string): void {
+  private write(part: string | Uint8Array, row: Row, header: string): void {
     this.document ??= new JsonDocument(header, this.gaps, this.next);
     if (this.document.write(part, row)) this.document = undefined;
   }

@@ -1,3 +1,4 @@
+import { DEPLOYMENT_POD } from "../../../util/pod-names.js";
 import type { ProcessName } from "../row.js";
 
 const NAME = /^[a-z0-9][a-z0-9.-]*$/;
@@ -5,11 +6,11 @@ const POD_NAME = /^[a-z][a-z0-9.]*-[a-z0-9.-]+$/;
 /** Kubernetes spells the end of a generated name without vowels, and a StatefulSet numbers its pods. */
 const GENERATED_NAME = /-(?:[b-df-hj-np-tv-z2-9]{5}|\d+)$/;
 const PROSE = /^(?:after|and|at|before|by|for|from|in|is|of|on|since|to|until|was|with)$/;
-/** A Deployment's pod ends in the hash of its template and five more characters. */
-const DEPLOYMENT_POD = /(?<![a-z0-9-])[a-z][a-z0-9-]{0,250}-[4-9bcdf]{7,10}-[b-df-hj-np-tv-z2-9]{5}(?![a-z0-9-])/;
 /** The kubelet's names for a container's log file, which shippers reuse. */
 const KUBELET_FILES = [
+  // /var/log/containers/orders-0_shop_manager-0a1b2c.log
   /(?:^|containers[./])(?<pod>[a-z0-9.-]{1,253})_(?<namespace>[a-z0-9-]{1,63})_(?<container>[a-z0-9-]{1,63})-[\da-f]{3,64}(?:\.log|$)/,
+  // /var/log/pods/shop_orders-0_6f1c2a9e-51c8-4b7e-a2f0-6c19d3e8b7a4/manager/0.log
   /(?:^|\/)(?<namespace>[a-z0-9-]{1,63})_(?<pod>[a-z0-9.-]{1,253})_[\da-f-]{32,36}\/(?<container>[a-z0-9-]{1,63})\/\d{1,6}\.log/,
 ];
 /** These write about the unit whose lines they stand among. */

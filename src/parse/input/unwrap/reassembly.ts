@@ -1,3 +1,4 @@
+import { fromUtf8 } from "../../../util/bytes.js";
 import { UserError } from "../../../util/errors.js";
 import { parseTime } from "../../../util/time.js";
 import { KEYS } from "../../logs/formats/table.js";
@@ -19,7 +20,7 @@ export function isOwnRecord(fields: Fields): boolean {
 /** The line that the program wrote, put together again where the store took it apart. */
 export function lineOfEntry(entry: Fields): string | undefined {
   // journald writes a message that holds control characters as a list of bytes.
-  if (Array.isArray(entry.MESSAGE)) return Buffer.from(entry.MESSAGE.filter(Number.isInteger)).toString();
+  if (Array.isArray(entry.MESSAGE)) return fromUtf8(Uint8Array.from(entry.MESSAGE.filter(Number.isInteger)));
   const line = textAt(entry, LINES) ?? (LINES.some((path) => fieldAt(entry, path) === "") ? "" : undefined);
   if (line !== undefined && (startsEntry(line) || isBlank(line) || isFrameLocation(line) || isFrameFunction(line)))
     return line;

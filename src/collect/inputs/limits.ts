@@ -1,6 +1,23 @@
-import type { EvidenceSink } from "../../model/evidence.js";
 import { LimitError } from "./errors.js";
-import { COMPRESSION_LIMITS, MAX_DECOMPRESSED_BYTES, MIB } from "./limits.js";
+
+export const MIB = 1024 * 1024;
+
+export const MAX_DECOMPRESSED_BYTES = 100 * 1024 * MIB;
+
+/**
+ * Logs shrink to a tenth or a thirtieth. One line, repeated with the same time, shrinks far more, and the shorter it is
+ * the more, and the longer a mebibyte of it takes to read. Each ratio applies beyond its size.
+ */
+const COMPRESSION_LIMITS = [
+  { ratio: 300, beyondBytes: 8 * MIB },
+  { ratio: 150, beyondBytes: 128 * MIB },
+];
+
+/** Archives and compression inside one another; a .tar.gz counts as two. */
+export const MAX_NESTING = 6;
+
+/** A zip file's index is at its end, so one that is piped or inside another archive is held in memory. */
+export const MAX_HELD_ZIP_BYTES = 256 * MIB;
 
 /** Keeps count of the bytes of one run, for its progress and its limits. */
 export class Meter {
@@ -9,7 +26,7 @@ export class Meter {
   private decompressed = 0;
   private name = "";
 
-  constructor(private readonly onProgress: (text: string) => void) {}
+  constructor(private readonly onProgress?: (text: string) => void) {}
 
   begin(name: string): void {
     this.name = name;
@@ -17,7 +34,7 @@ export class Meter {
 
   readonly countRead = (bytes: number): void => {
     this.read += bytes;
-    this.onProgress(`Reading ${this.name} (${Math.round(this.read / MIB)} MiB so far)`);
+    this.onProgress?.(`Reading ${this.name} (${Math.round(this.read / MIB)} MiB so far)`);
   };
 
   /** Only for bytes as the user gave them, and as they are used: what lies inside earns no more room. */
@@ -37,13 +54,4 @@ export class Meter {
       );
     }
   };
-}
-
-/** Where an input goes, and how deep in archives it lies. */
-export interface Context {
-  sink: EvidenceSink;
-  meter: Meter;
-  nesting: number;
-  /** It came out of compressed data. */
-  isDecompressed?: boolean;
 }

@@ -1,8 +1,9 @@
 import { appendFileSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isSavedEvidence, replaySaved, SavingSink } from "../../src/collect/saved/index.js";
-import { spySink, tempDir, tempFile } from "./support.js";
+import { collectFiles } from "../../src/collect/files/index.js";
+import { SavingSink } from "../../src/collect/saved/index.js";
+import { spySink, tempDir, tempFile } from "../attach/support.js";
 
 const LOG = { source: "pod/orders log", process: "shop/orders/manager", generation: 2 };
 const TOKEN = "Zq81xTnVb7Lw04PdYh2K";
@@ -23,9 +24,9 @@ function saveExample() {
   return { dir, live };
 }
 
-function replayed(dir: string) {
+async function replayed(dir: string) {
   const spy = spySink();
-  replaySaved(dir, spy.sink);
+  await collectFiles([dir], spy.sink);
   return spy;
 }
 
@@ -35,11 +36,10 @@ function editManifest(dir: string, edit: (manifest) => void) {
   writeFileSync(join(dir, "manifest.json"), JSON.stringify(manifest));
 }
 
-test("a replay makes the same calls in the same order", () => {
+test("a replay makes the same calls in the same order", async () => {
   const { dir, live } = saveExample();
   expect(live.textOf(LOG.source)).toBe("one\nAuthorization: Bearer [masked]\nunfinished");
-  expect(isSavedEvidence(dir)).toBe(true);
-  expect(replayed(dir).calls).toEqual(live.calls);
+  expect((await replayed(dir)).calls).toEqual(live.calls);
 });
 
 test("no file holds a secret, even one that arrived in two pieces", () => {
@@ -58,12 +58,12 @@ test("only the owner may read it", () => {
   for (const file of [".", ...readdirSync(dir)]) expect(statSync(join(dir, file)).mode & 0o077).toBe(0);
 });
 
-test("UTF-16 is masked too", () => {
+test("UTF-16 is masked too", async () => {
   const dir = tempDir();
   const input = new SavingSink(dir, spySink().sink).open(LOG);
   input.write(Buffer.from(`\ufeffpassword=${TOKEN}\n`, "utf16le"));
   input.end();
-  expect(replayed(dir).textOf(LOG.source)).toBe("password=[masked]\n");
+  expect((await replayed(dir)).textOf(LOG.source)).toBe("password=[masked]\n");
 });
 
 test("nothing that exists is written over or mixed with", () => {
@@ -99,53 +99,58 @@ test.for([
   ["a record cut in mid-line", keepOnly("observations.jsonl", (text) => text.slice(0, -9)), "stops early", true],
   ["a record cut at a line", keepOnly("observations.jsonl", (text) => `${text.split("\n")[0]}\n`), "stops early", true],
   ["a record that is gone", (dir) => rmSync(join(dir, "observations.jsonl")), "stops early", true],
-] as const)("%s still opens, and says that it is incomplete", ([, damage, why, undermines]) => {
+] as const)("%s still opens, and says that it is incomplete", async ([, damage, why, undermines]) => {
   const { dir } = saveExample();
   damage(dir);
-  const { observed, textOf } = replayed(dir);
+  const { observed, textOf } = await replayed(dir);
   expect(textOf("../traffic")).toBe("GET /api\n");
   expect(observed("gap")[0]).toMatchObject({ why: expect.stringMatching(`is incomplete: .*${why}`), undermines });
+  expect(observed("gap")[0].harmless).toBeUndefined();
 });
 
-test("what a later release adds within the format is passed over", () => {
+test("what a later release adds within the format is a gap that counts", async () => {
   const { dir, live } = saveExample();
   const additions = [{ type: "weather" }, { type: "answer", check: { type: "quota" }, result: {} }];
   for (const observation of additions) {
     appendFileSync(join(dir, "observations.jsonl"), `${JSON.stringify({ origin: LOG, observation })}\r\n`);
   }
-  expect(replayed(dir).calls).toEqual(live.calls);
+  const { calls, observed } = await replayed(dir);
+  expect(calls.slice(0, -2)).toEqual(live.calls);
+  expect(observed("gap").map(({ what, harmless }) => [what.split(" ").at(-1), harmless])).toEqual([
+    ['"weather"', undefined],
+    ['"quota"', undefined],
+  ]);
 });
 
-test("a newer format is refused by name", () => {
+test("a newer format is refused by name", async () => {
   const { dir } = saveExample();
   writeFileSync(join(dir, "manifest.json"), '{"format": "informer-doctor-evidence", "formatVersion": 99}');
   rmSync(join(dir, "observations.jsonl"));
-  expect(isSavedEvidence(dir)).toBe(true);
-  expect(() => replayed(dir)).toThrow(/saved in format 99, and this release reads up to format 2; upgrade/);
+  await expect(replayed(dir)).rejects.toThrow(/saved in format 99, and this release reads up to format 2; upgrade/);
 });
 
 test.for(["{", "null", '{"origin": {"source": "x"}, "observation": {"type": "gap"}}'])(
   "the damaged observation %s is named by its line",
-  (line) => {
+  async (line) => {
     const { dir } = saveExample();
     writeFileSync(join(dir, "observations.jsonl"), `\n${line}\n`);
-    expect(() => replayed(dir)).toThrow("observations.jsonl:2 is damaged");
+    await expect(replayed(dir)).rejects.toThrow("observations.jsonl:2 is damaged");
   },
 );
 
-test("a directory from somebody else cannot lead to a file outside it", () => {
+test("a directory from somebody else cannot lead to a file outside it", async () => {
   const outside = tempFile("private");
   const byName = saveExample().dir;
   editManifest(byName, (manifest) => Object.assign(manifest.inputs[0], { file: outside }));
-  expect(() => replayed(byName)).toThrow("manifest.json is damaged");
+  await expect(replayed(byName)).rejects.toThrow("manifest.json is damaged");
   const byLink = saveExample().dir;
   rmSync(join(byLink, "01-pod-orders-log.txt"));
   symlinkSync(outside, join(byLink, "01-pod-orders-log.txt"));
-  expect(() => replayed(byLink)).toThrow("not a regular file");
+  await expect(replayed(byLink)).rejects.toThrow("not a regular file");
 });
 
-test("another program's manifest.json is not saved evidence", () => {
+test("another program's manifest.json is not saved evidence", async () => {
   const dir = tempDir();
   writeFileSync(join(dir, "manifest.json"), '{"formatVersion": 1}');
-  expect(isSavedEvidence(dir)).toBe(false);
+  expect((await replayed(dir)).textOf(join(dir, "manifest.json"))).toBe('{"formatVersion": 1}');
 });

@@ -1,21 +1,26 @@
+import { UserError } from "../../util/errors.js";
 import { decodeText } from "../../util/text.js";
 import { BinaryError } from "./errors.js";
 
 export const HEAD_BYTES = 8192;
 
-export type Format = "empty" | "text" | "gzip" | "zip" | "tar";
+type FileFormat = "empty" | "text" | "gzip" | "zip" | "tar";
 
 const MAX_CONTROL_SHARE = 0.05;
 /** Bell to carriage return, and escape. */
 const TEXT_CONTROLS = new Set([7, 8, 9, 10, 11, 12, 13, 27]);
 
-const FOREIGN_FORMATS: [signature: string, cause: string][] = [
+/** These may hold logs, so one inside a bundle is a gap. */
+const UNREAD_FORMATS: [signature: string, cause: string][] = [
   ["\x28\xb5\x2f\xfd", "it is compressed with zstd; pipe it through zstd -dc"],
   ["\xfd7zXZ", "it is compressed with xz; pipe it through xz -dc"],
-  ["BZh91AY", "it is compressed with bzip2; pipe it through bzip2 -dc"],
+  ["BZh", "it is compressed with bzip2; pipe it through bzip2 -dc"],
   ["7z\xbc\xaf", "it is a 7z archive; unpack it first"],
   ["Rar!\x1a", "it is a RAR archive; unpack it first"],
   ["LPKSHHRH", "it is a binary journal; pipe it through journalctl --file"],
+];
+
+const NOT_LOGS: typeof UNREAD_FORMATS = [
   ["%PDF-", "it is a PDF document, not text"],
   ["\x89PNG", "it is a picture, not text"],
   ["\xff\xd8\xff", "it is a picture, not text"],
@@ -23,13 +28,13 @@ const FOREIGN_FORMATS: [signature: string, cause: string][] = [
 ];
 
 /** `head` is the input's first `HEAD_BYTES`, or all of a shorter one. */
-export function formatOf(head: Buffer): Format {
-  const start = head.toString("latin1");
+export function fileFormatOf(head: Uint8Array): FileFormat {
+  const start = String.fromCharCode(...head);
   if (start.startsWith("\x1f\x8b")) return "gzip";
   if (start.startsWith("PK\x03\x04") || start.startsWith("PK\x05\x06")) return "zip";
   if (start.startsWith("ustar", 257)) return "tar";
-  const foreign = FOREIGN_FORMATS.find(([signature]) => start.startsWith(signature));
-  if (foreign) throw new BinaryError(foreign[1]);
+  for (const [signature, cause] of UNREAD_FORMATS) if (start.startsWith(signature)) throw new UserError(cause);
+  for (const [signature, cause] of NOT_LOGS) if (start.startsWith(signature)) throw new BinaryError(cause);
   const text = decodeText(head);
   if (isBinary(text, head.length < HEAD_BYTES)) throw new BinaryError(binaryCause(start));
   return head.length < HEAD_BYTES && text.trim() === "" ? "empty" : "text";

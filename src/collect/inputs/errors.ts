@@ -1,8 +1,8 @@
-import { UserError } from "../../util/errors.js";
-
 /** These messages give the cause alone; the name of the input is put before it where that is known. */
 
-/** The input is of a kind that cannot be read. */
+import { UserError } from "../../util/errors.js";
+
+/** The input is neither text nor an archive, such as a picture. */
 export class BinaryError extends UserError {}
 
 /** The input ends early or is corrupt; what came before is good. */
