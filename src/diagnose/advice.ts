@@ -9,12 +9,16 @@ import {
 } from "../rules/support/next-steps.js";
 import { podArguments } from "../rules/support/phrases.js";
 import { toSteps } from "../rules/support/rule.js";
-import { clientOf, type Run } from "../startup/index.js";
+import { libraryOf, type Run } from "../startup/index.js";
 import { listed } from "../util/words.js";
 import type { JudgedProcess } from "./process.js";
 import { stepAsText } from "./steps.js";
 
 import { describeWait, summaryOf, whyNotStarted } from "./summary.js";
+
+function lacksGoroutines(run: Run): boolean {
+  return run.dumps.length === 0 && libraryOf(run).dump === "goroutines";
+}
 
 function unseenInformers({ informers }: Run): string {
   const what = informers.length > 0 ? "Whether it has more informers than those shown" : "Which informers run";
@@ -31,7 +35,7 @@ function unseenOf(run: Run): string[] {
     ...(pending.length > 0 ? [`The end of the wait for ${listed(pending)}.`] : []),
     ...(run.shows.has("every-start") || run.snapshot ? [] : [unseenInformers(run)]),
     ...(streamsMayBeOpen ? ["Whether its streaming lists ended: an audit log does not show their bookmark."] : []),
-    ...(run.dumps.length > 0 || clientOf(run)
+    ...(!lacksGoroutines(run)
       ? []
       : ["A blocked handler or a dead channel source: only a goroutine dump shows those."]),
   ];
@@ -56,17 +60,15 @@ function nextOf(run: Run): Step[] {
   const isWaiting = describeWait(run) !== undefined;
   const isOwnCommand = run.shows.has("every-request") || run.container?.facts.startedAt !== undefined;
   if (pod === undefined && isOwnCommand) {
-    const logging = clientOf(run)?.logging;
+    const logging = libraryOf(run).logging;
     return [
       step(run.now === undefined ? "Run it with arguments that keep it going." : "Give it longer with --timeout."),
       ...(logging ? [step(`${logging} to see what it waits for.`)] : []),
     ];
   }
   return [
-    hasCluster ? step("Watch the start until it ends: attach again with --follow.") : howToCollect(),
-    ...(isWaiting || (run.dumps.length === 0 && !clientOf(run))
-      ? howToDump(run).slice(0, hasCluster || isWaiting ? 2 : 1)
-      : []),
+    hasCluster ? step("Watch the start until it ends: attach again with --follow.") : howToCollect(run),
+    ...(isWaiting || lacksGoroutines(run) ? howToDump(run).slice(0, hasCluster || isWaiting ? 2 : 1) : []),
     ...(run.shows.has("every-start") || hasCluster ? [] : [howToSeeInformers(run)]),
   ];
 }

@@ -14,6 +14,8 @@ export interface Target {
   namespace?: string;
   labelSelector?: string;
   fieldSelector?: string;
+  /** It asks for the objects' metadata alone. */
+  metadataOnly?: boolean;
 }
 
 /** A request that the authorizer refused. A `namespace` of "" means cluster-wide; absent parts are not known. */
@@ -88,6 +90,16 @@ export type Reason =
   /** It asked whether a CRD exists, as programs also do for a Kind that they can do without. */
   | "probe"
   | "recovered-panic"
+  | "out-of-memory"
+  /** Of one object: it is there already, or it is not. */
+  | "exists"
+  | "not-found"
+  /** Python 3.13 and later refuse a CA that lacks an extension, which older releases accept. */
+  | "strict-x509"
+  /** A gateway before the API server answers in its place. */
+  | "gateway"
+  /** The line ends before it names a cause. */
+  | "cut"
   | "no-namespace";
 
 export interface Failure {
@@ -102,6 +114,8 @@ export interface Failure {
   field?: string;
   /** What the error's own text or URL says it is about. */
   target?: Target;
+  /** The object that it is about. */
+  name?: string;
   /** The API server or webhook address that was dialled. */
   host?: string;
   /** It is known to be from the program's own API server, whatever the host. */
@@ -170,6 +184,10 @@ export type Statement =
   | { type: "api-error"; failure: Failure; fatal: boolean }
   /** Worded as an API server's 401 is, but with no host, so that it may be another service's. */
   | { type: "unplaced-401" }
+  /** An error, or a warning of a failure, that may have any cause. Those of one `shape` differ only in names and numbers. */
+  | { type: "complaint"; shape: string; failure: Failure }
+  /** controller-runtime was given no logger, so it throws away all that it would log. */
+  | { type: "log-discarded" }
   | {
       type: "cache-error";
       problem: "not-started" | "out-of-scope" | "no-index" | "inexact-match";

@@ -3,10 +3,10 @@ import type { Denial } from "../model/facts.js";
 import type { Step } from "../model/report.js";
 import {
   accessCheck,
-  clientOf,
   isAfter,
   isAllowedNow,
   isWrite,
+  libraryOf,
   OVERDUE_SECONDS,
   type Run,
   type Seen,
@@ -47,6 +47,7 @@ function titleOf(failures: TrackedFailure[]): string {
   const others = failures.filter((tracked) => !isOfLease(tracked));
   if (others.length === 0) return "Leader lease forbidden by RBAC";
   const verbs = distinct(others.map(({ failure }) => failure.denial?.verb || undefined)).sort();
+  if (verbs.includes("impersonate")) return "Impersonation forbidden by RBAC";
   const unnamed = others.some(isOfInformer) ? "watch" : "request";
   return titled(kindsOf(targetsOf(others)), `${listed(verbs) || unnamed} forbidden by RBAC`);
 }
@@ -108,7 +109,7 @@ function fromErrors(run: Run, failures: TrackedFailure[]): Draft {
     },
     evidence: [...quoteFailures(failures), ...(review ? [quoteAnswer(review)] : [])],
     effects:
-      onlyWatch && !clientOf(run)
+      onlyWatch && libraryOf(run).listsAfterRefusedWatch
         ? ["Only watch is refused, so the cache fills and then goes stale between lists, 30 to 60s apart."]
         : [],
     confirm: isConfirmed ? undefined : canI(denials[0]),

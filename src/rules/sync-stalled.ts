@@ -2,9 +2,9 @@ import type { Target } from "../model/facts.js";
 import type { Evidence, Step } from "../model/report.js";
 import {
   caught,
-  clientOf,
   countInDump,
   LONG_WAIT_SECONDS,
+  libraryOf,
   type Run,
   secondsBetween,
   type TrackedFailure,
@@ -40,7 +40,7 @@ function unknownError(run: Run): Draft | undefined {
     evidence: quoteFailures(failures),
     detail: `Its error fits no other code: ${failures[0]?.failure.text}`,
     effects: effectsOnWaits(run, targets),
-    fix: `Mend what the error names.${clientOf(run)?.stops ? "" : " The informer retries by itself, so no restart is needed."}`,
+    fix: `Mend what the error names.${libraryOf(run).stops ? "" : " The informer retries by itself, so no restart is needed."}`,
     confirm: step(
       "List the same resource as the controller's account:",
       `kubectl get ${resourceArgument(targets[0])} -A --as ${argument(run.identity.user, "USER")}`,
@@ -121,7 +121,7 @@ function unexplainedWait(run: Run): Draft | undefined {
       ? `It serves on, and logs nothing once it has synced, so this is over if its pod is Ready. ${stillPossible(run)}`
       : stillPossible(run) + caveat,
     effects: describeStalls(stalls),
-    fix: findTheCause(run.shows.has("first-line") ? howToSeeInformers(run) : howToCollect()),
+    fix: findTheCause(run.shows.has("first-line") ? howToSeeInformers(run) : howToCollect(run)),
     confirm: run.death && stalls.some(({ gaveUp }) => gaveUp) ? undefined : howToDump(run),
     symptom: { type: "stall" },
   };

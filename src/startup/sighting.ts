@@ -18,6 +18,8 @@ export interface Sighting<S extends Statement = Statement> {
   count: number;
   /** The earliest few. */
   times: Micros[];
+  /** The longest time between two of them. */
+  longestGap?: Micros;
 }
 
 export type Seen<T extends Statement["type"]> = Sighting<StatementOf<T>>;

@@ -1,5 +1,5 @@
 import type { ClientLibrary } from "../../model/client.js";
-import { clientOf, type Run, type TrackedFailure } from "../../startup/index.js";
+import { libraryOf, type Run, type TrackedFailure } from "../../startup/index.js";
 import { distinct } from "../../util/known.js";
 import { isOfInformer } from "./failures.js";
 import { howToDump, step } from "./next-steps.js";
@@ -7,9 +7,9 @@ import { type Draft, toSteps } from "./rule.js";
 
 /** Adds to a finding's advice what the program's client library calls for. Rules themselves know no library. */
 export function inClientsTerms(draft: Draft, run: Run): Pick<Draft, "fix" | "confirm"> {
-  const client = clientOf(run);
+  const client = libraryOf(run);
   const { fix, confirm, evidence, symptom, severity = "error" } = draft;
-  if (!client || severity !== "error") return { fix, confirm };
+  if (severity !== "error") return { fix, confirm };
   const quoted = run.failures.filter(({ seen: { first } }) =>
     evidence.some(({ source, line }) => source === first.source && line === first.line),
   );
@@ -24,7 +24,7 @@ export function inClientsTerms(draft: Draft, run: Run): Pick<Draft, "fix" | "con
   ]);
   return {
     fix: [...toSteps(fix), ...more.map((text) => step(text))],
-    confirm: confirm && draft.hidesWithoutDump ? howToDump(run) : confirm,
+    confirm: confirm && draft.hidesWithoutDump && client.dump !== "goroutines" ? howToDump(run) : confirm,
   };
 }
 

@@ -2,6 +2,7 @@ import type { Origin } from "../../model/evidence.js";
 import type { Fact } from "../../model/facts.js";
 import { SECOND } from "../../util/time.js";
 import { ClockAligner } from "./clock.js";
+import { identityOf } from "./key.js";
 import { Segment } from "./segment.js";
 
 /** Of a long crash loop, the first run and the latest ones are kept. */
@@ -58,11 +59,11 @@ export class FoldedInput {
     // A dump is handed over only once lines after it have shown its end, and those may be the next run's.
     const previous = this.segments.at(-2);
     if (statement.type === "dump" && previous && (fact.order ?? fact.line) < this.current.firstTurn) {
-      previous.add({ ...fact, time: undefined });
+      previous.add({ ...fact, time: undefined }, identityOf(statement));
       return;
     }
     if (this.changesPid(fact) || this.beginsAgain(fact)) this.restart(fact);
-    this.current.add(fact);
+    this.current.add(fact, identityOf(statement));
     this.current.pid ??= fact.pid;
     if (statement.type === "death" && statement.how !== "observed-panic" && !isGone(this.ending)) this.ending = fact;
     if (statement.type !== "lifecycle") return;

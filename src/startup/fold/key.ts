@@ -1,10 +1,10 @@
-import type { Failure, Statement, Target } from "../../model/facts.js";
+import type { Failure, Statement } from "../../model/facts.js";
+import { signOf } from "../run/signs.js";
+import { targetKey } from "../run/targets.js";
+import type { Identity } from "./segment.js";
 
-export function targetKey(target: Target | undefined): string {
-  if (!target) return "";
-  const { goType, kind, group, version, resource, namespace, labelSelector, fieldSelector } = target;
-  return JSON.stringify([goType, kind, group, version, resource, namespace, labelSelector, fieldSelector]);
-}
+/** Kinds of statement, beside signs, whose variety has no natural end. */
+const OPEN_ENDED = new Set<Statement["type"]>(["api-error", "reconcile-error", "server", "stack", "setup-error"]);
 
 function failureKey(failure: Failure | undefined): string {
   return failure
@@ -19,22 +19,11 @@ function distinguish(statement: Statement): unknown[] {
       return [statement.event, statement.instance, statement.streaming, targetKey(statement.target)];
     case "informer-error":
       return [statement.phase, statement.instance, targetKey(statement.target), failureKey(statement.failure)];
-    case "informer-unsynced":
-      return [statement.reader, targetKey(statement.target)];
-    case "bookmark-missing":
-      return [targetKey(statement.target)];
-    // By size, so that the longest is not forgotten.
-    case "slow-list":
-      return [Math.floor(statement.seconds / 10), targetKey(statement.target)];
-    case "throttled":
-      return [Math.floor(Math.log2(statement.seconds + 1) * 4), statement.discovery];
     case "discovery-error":
     case "api-error":
       return [statement.fatal, failureKey(statement.failure), targetKey(statement.failure.target)];
     case "reconcile-error":
       return [statement.controller, failureKey(statement.failure), targetKey(statement.failure.target)];
-    case "lister-miss":
-      return [statement.name, statement.ownedPod !== undefined, targetKey(statement.target)];
     case "lease":
       return [statement.event, statement.lease, failureKey(statement.failure)];
     case "metric":
@@ -47,18 +36,20 @@ function distinguish(statement: Statement): unknown[] {
     case "dump":
       return [];
     default:
-      return [JSON.stringify(statement)];
+      return signOf(statement.type)?.key?.(statement) ?? [JSON.stringify(statement)];
   }
 }
 
 // The parser hands back the same statement for a repeated line.
-const keys = new WeakMap<Statement, string>();
+const identities = new WeakMap<Statement, Identity>();
 
-export function statementKey(statement: Statement): string {
-  let key = keys.get(statement);
-  if (key === undefined) {
-    key = [statement.type, ...distinguish(statement)].join("|");
-    keys.set(statement, key);
+export function identityOf(statement: Statement): Identity {
+  let identity = identities.get(statement);
+  if (identity === undefined) {
+    const { type } = statement;
+    const variety = OPEN_ENDED.has(type) ? "open-ended" : signOf(type)?.variety;
+    identity = { key: [type, ...distinguish(statement)].join("|"), variety };
+    identities.set(statement, identity);
   }
-  return key;
+  return identity;
 }

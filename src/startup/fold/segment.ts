@@ -1,17 +1,16 @@
 import type { Fact, Statement } from "../../model/facts.js";
 import { comparePlaces, type Place, type Sighting } from "../sighting.js";
-import { statementKey } from "./key.js";
 
-/** Kinds of statement whose variety has no natural end, such as the names that a lister misses. */
-const OPEN_ENDED = new Set<Statement["type"]>([
-  "lister-miss",
-  "api-error",
-  "reconcile-error",
-  "await",
-  "server",
-  "stack",
-  "setup-error",
-]);
+/** Statements with the same key are counted rather than kept. */
+export interface Identity {
+  key: string;
+  /**
+   * `open-ended`: such statements differ without end, as the names that a lister misses do, so only the first few
+   * hundred are kept. `latest`: the same, but the newest are kept.
+   */
+  variety?: "open-ended" | "latest";
+}
+
 const MOST_OPEN_ENDED = 500;
 const MOST_OF_A_TYPE = 50_000;
 const SAMPLED_TIMES = 24;
@@ -37,7 +36,8 @@ export class Segment {
     readonly firstTurn = 0,
   ) {}
 
-  add({ statement, line, order, count = 1, kind, text, words, time, takenAt, floating = false }: Fact): void {
+  add(fact: Fact, identity: Identity): void {
+    const { statement, line, order, count = 1, kind, text, words, time, takenAt, floating = false } = fact;
     const place: Place = { source: this.source, line, order, kind, text, words, time, takenAt };
     if (statement.type === "dump") {
       this.dumps = [...this.dumps, { sighting: firstSighting(statement, place), floating }].slice(-KEPT_DUMPS);
@@ -47,18 +47,29 @@ export class Segment {
     // Each page of metrics is a sample of its own.
     const scope = statement.type === "metric" ? this.source : kind;
     // Nearly all facts are a log's, and a key that is not joined anew need not be hashed anew.
-    const key = scope === "log" ? statementKey(statement) : `${scope} ${statementKey(statement)}`;
+    const key = scope === "log" ? identity.key : `${scope} ${identity.key}`;
     const sighting = sightings.get(key);
     if (sighting) seeAgain(sighting, statement, place, count);
-    else if (this.admits(statement, count)) sightings.set(key, { ...firstSighting(statement, place), count });
+    else if (this.admits(statement.type, identity, count))
+      sightings.set(key, { ...firstSighting(statement, place), count });
   }
 
-  private admits(statement: Statement, count: number): boolean {
-    const variety = (this.variety.get(statement.type) ?? 0) + 1;
-    this.variety.set(statement.type, variety);
-    const fits = variety <= (OPEN_ENDED.has(statement.type) ? MOST_OPEN_ENDED : MOST_OF_A_TYPE);
+  private admits(type: Statement["type"], { variety }: Identity, count: number): boolean {
+    if (variety === "latest" && this.variety.get(type) === MOST_OPEN_ENDED) this.forgetOlderHalf(type);
+    const known = (this.variety.get(type) ?? 0) + 1;
+    this.variety.set(type, known);
+    const fits = known <= (variety ? MOST_OPEN_ENDED : MOST_OF_A_TYPE);
     if (!fits) this.dropped += count;
     return fits;
+  }
+
+  private forgetOlderHalf(type: Statement["type"]): void {
+    const older = [...this.dated, ...this.floating]
+      .filter(([, { statement }]) => statement.type === type)
+      .sort(([, a], [, b]) => (a.last.order ?? 0) - (b.last.order ?? 0))
+      .slice(0, MOST_OPEN_ENDED / 2);
+    for (const [key] of older) this.dated.delete(key) || this.floating.delete(key);
+    this.variety.set(type, MOST_OPEN_ENDED / 2);
   }
 }
 
@@ -70,6 +81,8 @@ function seeAgain(sighting: Sighting, statement: Statement, place: Place, count:
   const gap = Math.abs((place.time ?? Number.NaN) - (sighting.last.time ?? Number.NaN));
   if (!(statement.type === "informer-error" && gap < SAME_FAILURE_MICROS)) {
     sighting.count += count;
+    // Lines that were only counted lie evenly in between.
+    if (gap / count > (sighting.longestGap ?? 0)) sighting.longestGap = gap / count;
     if (place.time !== undefined && sighting.times.length < SAMPLED_TIMES) sighting.times.push(place.time);
   }
   if (comparePlaces(place, sighting.last) >= 0) {

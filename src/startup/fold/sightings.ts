@@ -72,5 +72,6 @@ function moved(sighting: Sighting, offset: Micros): Sighting {
 function merged(a: Sighting, b: Sighting): Sighting {
   const { statement, last } = isAfter(a.last, b.last) ? a : b;
   const first = earliest([a.first, b.first]) ?? a.first;
-  return { statement, first, last, count: a.count + b.count, times: [...a.times, ...b.times] };
+  const longestGap = Math.max(a.longestGap ?? 0, b.longestGap ?? 0);
+  return { statement, first, last, longestGap, count: a.count + b.count, times: [...a.times, ...b.times] };
 }

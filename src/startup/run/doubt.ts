@@ -1,6 +1,7 @@
 import { backingOff, caught, countInDump } from "./dumps.js";
 import { metricsNamed } from "./metrics.js";
-import type { Doubt, Run, TrackedFailure } from "./types.js";
+import type { Run } from "./run.js";
+import type { Doubt, TrackedFailure } from "./types.js";
 
 const DOUBTS: [Doubt, (run: Run) => boolean][] = [
   ["backing-off", (run) => backingOff(run) > 0 && !run.failures.some(({ status }) => status === "harmless")],

@@ -2,11 +2,11 @@ import { findBuiltIn, isBuiltInGroup } from "../../kube/kinds.js";
 import type { Failure, Target } from "../../model/facts.js";
 import { distinct, mergeKnown } from "../../util/known.js";
 import type { Sightings } from "../fold/sightings.js";
-import { type Sighting, secondsBetween } from "../sighting.js";
+import { type Seen, type Sighting, secondsBetween, spanSeconds } from "../sighting.js";
 import { completeDenial, isApiServiceDown } from "./access.js";
 import type { InformerIndex } from "./informers.js";
-import { silentRelists } from "./relists.js";
-import { completeTarget } from "./targets.js";
+import { libraryOf } from "./program.js";
+import { completeTarget, isSameKind } from "./targets.js";
 import type { Controller, Informer, RunBasis, TrackedFailure } from "./types.js";
 
 /** A source tries again every ten seconds. */
@@ -122,4 +122,21 @@ function isAggregatorFailure(
 ): boolean {
   const isDiscovery = during === "discovery" || (during === "setup" && kind === undefined && resource === undefined);
   return isDiscovery && group !== undefined && !isBuiltInGroup(group) && ["other", "deadline", "slow"].includes(cause);
+}
+
+const FEWEST_LISTS = 4;
+/** A healthy informer lists again only when its watch has expired, minutes apart. */
+const LONGEST_GAP_SECONDS = 5;
+const RELISTS: Failure = { cause: "other", text: "it logs none, but begins its list again every few seconds or less" };
+
+/** Informers that keep beginning anew with no error beside it, as the Java client's do. */
+function silentRelists(seen: Sightings, run: RunBasis): { seen: Seen<"informer">; failure: Failure }[] {
+  if (libraryOf(run).logsEveryFailure) return [];
+  const errors = seen.all("informer-error");
+  return seen
+    .events("informer", "attempt")
+    .filter((it) => it.first.kind === "log" && it.count >= FEWEST_LISTS)
+    .filter((it) => spanSeconds(it) >= FEWEST_LISTS / 2 && spanSeconds(it) / (it.count - 1) <= LONGEST_GAP_SECONDS)
+    .filter((it) => !errors.some(({ statement }) => isSameKind(statement.target, it.statement.target)))
+    .map((it) => ({ seen: it, failure: RELISTS }));
 }

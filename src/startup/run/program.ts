@@ -7,9 +7,20 @@ function isClient(program: KnownProgram | undefined): program is ClientLibrary {
   return program !== undefined && "language" in program;
 }
 
-/** Undefined for a Go program, and where nothing shows the language. */
-export function clientOf({ program }: Pick<Circumstances, "program">): ClientLibrary | undefined {
-  return isClient(program) ? program : undefined;
+const CLIENT_GO: ClientLibrary = {
+  name: "client-go",
+  language: "Go",
+  usesKlog: true,
+  logsEveryFailure: true,
+  listsAfterRefusedWatch: true,
+  waitProvesSync: true,
+  logsLossAfterShutdown: true,
+  dump: "goroutines",
+};
+
+/** client-go, unless something shows another language. */
+export function libraryOf({ program }: Pick<Circumstances, "program">): ClientLibrary {
+  return isClient(program) ? program : CLIENT_GO;
 }
 
 /** What its evidence shows the program to be, or else its image. A Go program may log another language's errors. */
@@ -18,6 +29,7 @@ export function programOf(seen: Sightings, byImage: KnownProgram | undefined): K
   const named = programs.find((program) => !isClient(program)) ?? byImage;
   if (named || seen.all("version").length + seen.all("manager").length > 0) return named;
   const clients = programs.filter(isClient);
-  const hasReadRows = seen.all("controller").length + seen.all("wait").length > 0;
-  return clients.find(({ isUnknown }) => !isUnknown) ?? (hasReadRows ? undefined : clients[0]);
+  const namedWaits = seen.all("wait").filter(({ statement }) => statement.endIsLogged);
+  const hasGosLines = seen.events("controller", "source", "started").length + namedWaits.length > 0;
+  return clients.find(({ isUnknown }) => !isUnknown) ?? (hasGosLines ? undefined : clients[0]);
 }

@@ -1,5 +1,6 @@
 import type { Cause, Failure } from "../../model/facts.js";
 import { distinct } from "../../util/known.js";
+import { SECOND } from "../../util/time.js";
 import type { Sightings } from "../fold/sightings.js";
 import {
   isAfter,
@@ -15,11 +16,13 @@ import { isAllowedNow, isServedNow } from "./access.js";
 import { allWatch } from "./completion.js";
 import { OF_THE_CONNECTION } from "./own-server.js";
 import { isStillRetried, LONG_WAIT_SECONDS, SILENCE_SECONDS, secondsSince } from "./patience.js";
-import { clientOf } from "./program.js";
+import { libraryOf } from "./program.js";
 import { isMetadataOnly } from "./targets.js";
 import type { RunProgress, TrackedFailure } from "./types.js";
 
-const PASSING = new Set<Cause>(["unreachable", "unavailable", "throttled", "cache-behind", "deadline", "other"]);
+/** client-go's shortest back-off. */
+const FIRST_RETRY_SECONDS = 0.8;
+const TRANSIENT = new Set<Cause>(["unreachable", "unavailable", "throttled", "cache-behind", "deadline", "other"]);
 const NO_ANSWER = new Set<Cause>([...OF_THE_CONNECTION, "deadline", "other"]);
 
 interface Context extends RunProgress {
@@ -30,8 +33,10 @@ interface Context extends RunProgress {
   lastAnswer?: Place;
 }
 
+type Test = (tracked: TrackedFailure, run: Context) => boolean;
+
 /** What decides whether a failure still holds. The first that applies does, and a failure that none fits is lasting. */
-const REASONS: [TrackedFailure["status"], (tracked: TrackedFailure, run: Context) => boolean][] = [
+const REASONS: [TrackedFailure["status"], Test][] = [
   ["harmless", isUnneededMetadata],
   ["lasting", hasStoppedForGood],
   ["recovered", failedFurtherAlong],
@@ -93,7 +98,7 @@ function hasGoneQuiet({ seen, during, failure, fatal }: TrackedFailure, run: Con
   if (during === "lease" && run.lease?.state === "held" && silence > SILENCE_SECONDS.renewal) return true;
   const retriesQuickly = isWhole && (during === "lease" || during === "setup") && run.stalls.length === 0;
   if (retriesQuickly) return silence > SILENCE_SECONDS.quickRetry;
-  const isBlip = run.completion !== undefined && PASSING.has(failure.cause) && spanSeconds(seen) < LONG_WAIT_SECONDS;
+  const isBlip = run.completion !== undefined && TRANSIENT.has(failure.cause) && spanSeconds(seen) < LONG_WAIT_SECONDS;
   return silence > (isBlip ? SILENCE_SECONDS.blip : SILENCE_SECONDS.usual);
 }
 
@@ -139,27 +144,69 @@ function isStillRefused({ failure: { denial }, during }: TrackedFailure, run: Co
   return denial !== undefined && during !== "request" && isAllowedNow(denial, run) === false;
 }
 
-/** At default verbosity a sync is not logged, and shows only in the waits that it ends. */
-function startWentOn({ during, informer, failure, seen, fatal, isOutage }: TrackedFailure, run: Context): boolean {
-  if (during === "reconcile") return false;
-  if (during === "lease")
-    return run.lease?.state !== "waiting" && run.lease?.state !== "lost" && isAfter(run.settled, seen.last);
-  if (during === "request" || during === "discovery") {
-    if (isAfter(run.completion?.place, seen.last)) return true;
-    // Traffic alone does not show the informer that could not be made, only the discovery that keeps failing.
-    if (during === "discovery" && run.completion?.by === "informers" && seen.count > 2) return false;
-    if (run.completion) return !fatal && !isOutage && failure.denial?.verb !== "watch";
-    const laterSteps = [...run.controllers.map(({ began }) => began), run.lease?.since];
-    return !fatal && run.stalls.length === 0 && isAfter(latest(laterSteps), seen.last);
-  }
-  if (informer?.firstRequest)
-    return informer.synced === undefined && !run.shows.has("every-request") && isAfter(informer.lastWatch, seen.last);
-  if (during === "watch" && failure.cause === "forbidden") return false;
-  // The Java Operator SDK can be set to end its wait although an informer fails.
-  if (clientOf(run)) return false;
+/**
+ * At default verbosity a sync is not logged, and shows only in the waits that it ends. The first row that applies to
+ * a failure says whether the start has got past it.
+ */
+const GOT_PAST: [applies: Test, hasGotPast: Test][] = [
+  [({ during }) => during === "reconcile", never],
+  [
+    ({ during }) => during === "lease",
+    (it, run) => (run.lease?.state ?? "held") === "held" && isAfter(run.settled, it.seen.last),
+  ],
+  [(it, run) => isAside(it) && isAfter(run.completion?.place, it.seen.last), always],
+  // Traffic alone does not show the informer that could not be made, only the discovery that keeps failing.
+  [({ during, seen }, run) => during === "discovery" && run.completion?.by === "informers" && seen.count > 2, never],
+  [(it, run) => isAside(it) && run.completion !== undefined, isDispensable],
+  [isAside, laterStepBegan],
+  [({ informer }) => informer?.firstRequest !== undefined, streamWasAccepted],
+  [({ during, failure }) => during === "watch" && failure.cause === "forbidden", never],
+  [(_, run) => !libraryOf(run).waitProvesSync, never],
+  [itsControllersWork, always],
+  [always, waitsEndedAfterRetry],
+];
+
+function startWentOn(tracked: TrackedFailure, run: Context): boolean {
+  return GOT_PAST.find(([applies]) => applies(tracked, run))?.[1](tracked, run) === true;
+}
+
+function always(): boolean {
+  return true;
+}
+
+function never(): boolean {
+  return false;
+}
+
+function isAside({ during }: TrackedFailure): boolean {
+  return during === "request" || during === "discovery";
+}
+
+function isDispensable({ fatal, isOutage, failure }: TrackedFailure): boolean {
+  return !fatal && !isOutage && failure.denial?.verb !== "watch";
+}
+
+function laterStepBegan({ fatal, seen }: TrackedFailure, run: Context): boolean {
+  const steps = [...run.controllers.map(({ began }) => began), run.lease?.since];
+  return !fatal && run.stalls.length === 0 && isAfter(latest(steps), seen.last);
+}
+
+/** An audit log shows no more of a streaming list's success. */
+function streamWasAccepted({ informer, seen }: TrackedFailure, run: Context): boolean {
+  return informer?.synced === undefined && !run.shows.has("every-request") && isAfter(informer?.lastWatch, seen.last);
+}
+
+function itsControllersWork({ informer, seen }: TrackedFailure, run: Context): boolean {
   const users = run.controllers.filter(({ sources }) => informer && sources.some((it) => it.informer === informer));
-  if (users.length > 0 && users.every(({ workers }) => isAfter(workers, seen.last))) return true;
-  return isAfter(run.settled, seen.last);
+  return users.length > 0 && users.every(({ workers }) => isAfter(workers, seen.last));
+}
+
+/** A wait that ends before the informer can have tried again was a wait for something else. */
+function waitsEndedAfterRetry({ seen: { last } }: TrackedFailure, { settled }: Context): boolean {
+  // A time in whole seconds may be up to a second early.
+  const rounding = settled?.time !== undefined && settled.time % SECOND === 0 ? 1 : 0;
+  const seconds = secondsBetween(last.time, settled?.time) ?? FIRST_RETRY_SECONDS;
+  return isAfter(settled, last) && seconds + rounding >= FIRST_RETRY_SECONDS;
 }
 
 function causeIsGone({ failure: { denial, cause }, target }: TrackedFailure, run: Context): boolean {

@@ -1,34 +1,90 @@
+/** Signs: what points at a fault without being a failed request. */
+
 import { isLease } from "../../kube/kinds.js";
-import type { Denial, Target } from "../../model/facts.js";
-import { groupBy } from "../../util/group.js";
+import type { Denial, Statement, Target } from "../../model/facts.js";
+import type { Identity } from "../fold/segment.js";
 import type { Sightings } from "../fold/sightings.js";
-import { comparePlaces, isAfter, type Seen, type Sighting } from "../sighting.js";
+import { isAfter, type Seen, type Sighting, type StatementOf } from "../sighting.js";
 import { isFilled } from "./completion.js";
 import { countedFailures } from "./metrics.js";
-import { isStillRetried, SILENCE_SECONDS, secondsSince } from "./patience.js";
+import { isStillRetried, persists, SILENCE_SECONDS, secondsSince } from "./patience.js";
 import { awaitedDependencies, setupErrors } from "./setup.js";
-import { canBeSame, completeTarget, isSameKind } from "./targets.js";
-import type { Informer, RunProgress, Signs, TrackedFailure } from "./types.js";
+import { canBeSame, completeTarget, isSameKind, targetKey } from "./targets.js";
+import type { CountedFailure, Informer, RunProgress, TrackedFailure } from "./types.js";
 
+interface SignRow<T extends Statement["type"] = Statement["type"]> extends Pick<Identity, "variety"> {
+  type: T;
+  /** Statements that agree in these are counted as one. Default: all of the statement. */
+  key?(statement: StatementOf<T>): unknown[];
+  /** False once it has expired, or something later has made it void. */
+  holds(sign: Seen<T>, run: RunProgress, seen: Sightings): boolean;
+}
+
+function sign<T extends Statement["type"]>(type: T, row: Omit<SignRow<T>, "type">): SignRow<T> {
+  return { type, ...row };
+}
+
+/** Rules read each as `run.signs.NAME`. */
+const SIGNS = {
+  slowLists: sign("slow-list", {
+    // By size, so that the longest is not forgotten.
+    key: ({ seconds, target }) => [Math.floor(seconds / 10), targetKey(target)],
+    holds: isStillListing,
+  }),
+  missingBookmarks: sign("bookmark-missing", { key: ({ target }) => [targetKey(target)], holds: isStillStreaming }),
+  throttledRequests: sign("throttled", {
+    key: ({ seconds, discovery }) => [Math.floor(Math.log2(seconds + 1) * 4), discovery],
+    holds: (it, run) => run.stalls.length > 0 || (!run.completion && isRecent(it, run)),
+  }),
+  slowHandlers: sign("slow-handler", { holds: (_, run) => run.stalls.length > 0 }),
+  cacheErrors: sign("cache-error", { holds: (it, run) => isStillRetried(run, it) && !hasStartedSince(it, run) }),
+  /** Cached reads that gave up on their informer. */
+  blockedReads: sign("informer-unsynced", {
+    key: ({ reader, target }) => [reader, targetKey(target)],
+    holds: isStillBlocked,
+  }),
+  /** Of a Kind that no informer is seen to hold. */
+  listerMisses: sign("lister-miss", {
+    key: ({ name, ownedPod, target }) => [name, ownedPod !== undefined, targetKey(target)],
+    variety: "open-ended",
+    holds: (it, run) => isRecent(it, run) && !hasInformer(it, run),
+  }),
+  refusedWrites: sign("api-error", { holds: (it, run) => isRefusedWrite(it) && isStillRetried(run, it) }),
+  unplaced401s: sign("unplaced-401", { holds: keepsRecurring }),
+  awaits: sign("await", { variety: "open-ended", holds: isLatestOfItsObject }),
+  informersRunTwice: sign("informer-run-twice", { holds: () => true }),
+  discardedLogs: sign("log-discarded", { holds: () => true }),
+  /** Errors in the program's own words that go on to the end. */
+  complaints: sign("complaint", {
+    key: ({ shape, failure }) => [shape, failure.cause, failure.reason],
+    variety: "latest",
+    holds: (it, run, seen) => it.statement.failure.reason === "out-of-memory" || persists(it, run, seen),
+  }),
+};
+
+type TabledSigns = { [Name in keyof typeof SIGNS]: Seen<(typeof SIGNS)[Name]["type"]>[] };
+
+/** Those of the table, and those that take more than one kind of statement to judge. */
+export interface Signs extends TabledSigns {
+  setupErrors: Seen<"setup-error">[];
+  awaitedDependencies: Seen<"dependency">[];
+  /** The most frequent first. */
+  countedFailures: CountedFailure[];
+  /** Lines that are harmless, however loud. */
+  noise: Sighting[];
+}
+
+const ROWS = Object.entries(SIGNS) as [string, SignRow][];
 const WRITES = new Set(["create", "update", "patch", "delete", "deletecollection"]);
 
-/** Leaves out those that have expired, or that something later has made void. */
+export function signOf(type: Statement["type"]): SignRow | undefined {
+  return ROWS.find(([, row]) => row.type === type)?.[1];
+}
+
 export function currentSigns(seen: Sightings, run: RunProgress, failures: TrackedFailure[]): Signs {
-  const hasStalled = run.stalls.length > 0;
-  const awaits = seen.all("await").sort((a, b) => comparePlaces(b.last, a.last));
-  const byObject = groupBy(awaits, ({ statement }) => JSON.stringify([statement.target, statement.name]));
+  const tabled = ROWS.map(([name, row]) => [name, seen.all(row.type).filter((it) => row.holds(it, run, seen))]);
   return {
-    slowLists: seen.all("slow-list").filter((it) => isStillListing(it, run)),
-    missingBookmarks: seen.all("bookmark-missing").filter((it) => isStillStreaming(it, run)),
-    throttledRequests: seen.all("throttled").filter((it) => hasStalled || (!run.completion && isRecent(it, run))),
-    slowHandlers: hasStalled ? seen.all("slow-handler") : [],
-    cacheErrors: seen.all("cache-error").filter((it) => isStillRetried(run, it) && !hasStartedSince(it, run)),
-    blockedReads: run.unsynced.filter((it) => isStillBlocked(it, run)),
-    listerMisses: seen.all("lister-miss").filter((it) => isRecent(it, run) && !hasInformer(it, run)),
-    refusedWrites: seen.all("api-error").filter((it) => isRefusedWrite(it) && isStillRetried(run, it)),
-    unplaced401s: seen.all("unplaced-401").filter((it) => keepsRecurring(it, run)),
-    awaits: [...byObject.values()].map(([newest]) => newest),
-    informersRunTwice: seen.all("informer-run-twice"),
+    ...(Object.fromEntries(tabled) as TabledSigns),
     setupErrors: setupErrors(seen, run),
     awaitedDependencies: awaitedDependencies(seen, run),
     countedFailures: countedFailures(run, failures),
@@ -46,6 +102,12 @@ function isRefusedWrite({ statement: { fatal, failure } }: Seen<"api-error">): b
 
 function keepsRecurring(seen: Sighting, run: RunProgress): boolean {
   return seen.count > 2 && isRecent(seen, run) && isStillRetried(run, seen);
+}
+
+function isLatestOfItsObject({ statement, last }: Seen<"await">, _: RunProgress, seen: Sightings): boolean {
+  const isOfSameObject = ({ statement: { name, target } }: Seen<"await">): boolean =>
+    name === statement.name && targetKey(target) === targetKey(statement.target);
+  return !seen.all("await").some((other) => isOfSameObject(other) && isAfter(other.last, last));
 }
 
 function isRecent({ last }: Sighting, run: RunProgress, silence = SILENCE_SECONDS.usual): boolean {

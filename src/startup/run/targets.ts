@@ -39,6 +39,22 @@ export function isSameKind(a: Target, b: Target): boolean {
   return canBeSame(bare(a), bare(b));
 }
 
-export function isMetadataOnly({ goType }: Target): boolean {
-  return goType?.endsWith(".PartialObjectMetadata") === true;
+export function isMetadataOnly({ goType, metadataOnly }: Target): boolean {
+  return metadataOnly === true || goType?.endsWith(".PartialObjectMetadata") === true;
+}
+
+export function targetKey(target: Target | undefined): string {
+  if (!target) return "";
+  const { goType, kind, group, version, resource, namespace, labelSelector, fieldSelector, metadataOnly } = target;
+  return JSON.stringify([
+    goType,
+    kind,
+    group,
+    version,
+    resource,
+    namespace,
+    labelSelector,
+    fieldSelector,
+    metadataOnly,
+  ]);
 }

@@ -5,7 +5,6 @@ import type { KnownProgram } from "../../model/program.js";
 import type { Standing } from "../../model/scan.js";
 import type { Trial } from "../../model/trial.js";
 import type { Place, Seen, Sighting, StatementOf } from "../sighting.js";
-import type { CacheUse } from "./cache-uses.js";
 
 export type ObservationOf<T extends Observation["type"]> = Extract<Observation, { type: T }>;
 
@@ -224,38 +223,4 @@ export interface RunProgress extends RunParts {
   /** The end of the last wait, where every wait has ended. */
   settled?: Place;
   stalls: Stall[];
-}
-
-/** What points at a fault without being a failed request. */
-export interface Signs {
-  slowLists: Seen<"slow-list">[];
-  missingBookmarks: Seen<"bookmark-missing">[];
-  throttledRequests: Seen<"throttled">[];
-  slowHandlers: Seen<"slow-handler">[];
-  cacheErrors: Seen<"cache-error">[];
-  /** Cached reads that gave up on their informer. */
-  blockedReads: Seen<"informer-unsynced">[];
-  /** Of a Kind that no informer is seen to hold. */
-  listerMisses: Seen<"lister-miss">[];
-  refusedWrites: Seen<"api-error">[];
-  unplaced401s: Seen<"unplaced-401">[];
-  /** The latest sign for each object. */
-  awaits: Seen<"await">[];
-  informersRunTwice: Seen<"informer-run-twice">[];
-  setupErrors: Seen<"setup-error">[];
-  awaitedDependencies: Seen<"dependency">[];
-  /** The most frequent first. */
-  countedFailures: CountedFailure[];
-  /** Lines that are harmless, however loud. */
-  noise: Sighting[];
-}
-
-/** One run of a process, from its start to its end or to now. */
-export interface Run extends RunProgress {
-  failures: TrackedFailure[];
-  /** Those that still hold. */
-  signs: Signs;
-  requests: Seen<"request">[];
-  cacheUses: CacheUse[];
-  doubt?: Doubt;
 }

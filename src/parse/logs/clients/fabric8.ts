@@ -12,6 +12,7 @@ import { readClassName } from "./java-client.js";
 export const FABRIC8_LIBRARY: ClientLibrary = {
   name: "fabric8",
   language: "Java",
+  dump: "threads",
   logging: "Set the logger io.fabric8.kubernetes.client.informers to DEBUG",
   catching: "To see an informer's errors in code, give it an exceptionHandler, or wait on its stopped().",
   stops: "fabric8 stops an informer for good when its first list or watch fails, or when it cannot decode an event.",

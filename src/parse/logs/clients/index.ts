@@ -67,7 +67,7 @@ const MARKS: [RegExp, Statement][] = [
   ...CLIENTS.map(({ mark, library }): [RegExp, Statement] => [mark, uses(library)]),
   ...LANGUAGES.map(([language, mark]): [RegExp, Statement] => [
     mark,
-    uses({ name: "its client", language, isUnknown: true }),
+    uses({ name: "its client", language, isUnknown: true, dump: language === "Java" ? "threads" : undefined }),
   ]),
 ];
 const ANY_MARK = new RegExp(MARKS.map(([mark]) => mark.source).join("|"));

@@ -22,6 +22,7 @@ export const JAVA_CLIENT: Client = {
   library: {
     name: "the Java client",
     language: "Java",
+    dump: "threads",
     logging: "Set the logger io.kubernetes.client.informer to DEBUG",
     catching:
       "To see an informer's errors, pass an exception handler to sharedIndexInformerFor, and log the ApiException's getCode() and getResponseBody().",
