@@ -2,12 +2,12 @@ import { inSeconds } from "../rules/support/phrases.js";
 import {
   backingOff,
   type Completion,
-  clientOf,
   countInDump,
   type Doubt,
   earliest,
   isController,
   isFilled,
+  libraryOf,
   type Run,
   secondsSince,
   UNSYNCED_ROLES,
@@ -94,8 +94,8 @@ export function summaryOf({ verdict, findings, latest: { run, isInDoubt } }: Jud
   const other = run.failures.find(({ isOfOtherServer, status }) => isOfOtherServer && status === "lasting");
   if (other)
     return `Requests to ${other.failure.host} fail. That is the fault only if it is its own API server, which nothing here shows.`;
-  const client = clientOf(run);
-  if (client?.isUnknown && !isController(run))
+  const client = libraryOf(run);
+  if (client.isUnknown && !isController(run))
     return `This is a ${client.language} program's log, and no line of it is from a Kubernetes client that the plugin knows.`;
   if (!isController(run) && run.failures.length + findings.length === 0)
     return "Nothing here shows an informer, a controller or a lease.";

@@ -2,7 +2,6 @@
 
 export { findBuiltIn, isBuiltInGroup, isLease } from "../kube/kinds.js";
 export { FoldedInput } from "./fold/input.js";
-export { targetKey } from "./fold/key.js";
 export { groupByProcess, type Observed, type ProcessEvidence, processIdOf } from "./fold/processes.js";
 export { accessCheck, apiServiceCheck, isAllowedNow, scopeChecks, servedCheck } from "./run/access.js";
 export { answerTo, checkKey } from "./run/answers.js";
@@ -22,13 +21,13 @@ export {
 export { informerState, provenInformers } from "./run/informer-state.js";
 export { startOf } from "./run/informers.js";
 export { placeInSnapshot, requestedInformers } from "./run/inspected.js";
-export { isController } from "./run/is-controller.js";
 export { leaseCheck } from "./run/lease.js";
 export { metricsNamed } from "./run/metrics.js";
 export { LONG_WAIT_SECONDS, OVERDUE_SECONDS, secondsSince } from "./run/patience.js";
-export { clientOf } from "./run/program.js";
+export { libraryOf } from "./run/program.js";
+export { isController, type Run } from "./run/run.js";
 export { isWrite } from "./run/signs.js";
-export { completeTarget, isNamed, isSameKind, kindOf } from "./run/targets.js";
+export { completeTarget, isNamed, isSameKind, kindOf, targetKey } from "./run/targets.js";
 export type {
   Completion,
   Controller,
@@ -36,7 +35,6 @@ export type {
   Doubt,
   Informer,
   Lease,
-  Run,
   Source,
   Stall,
   TrackedFailure,

@@ -1,6 +1,6 @@
 import type { ClientLibrary } from "../../model/client.js";
 import type { Step } from "../../model/report.js";
-import { clientOf, type Run } from "../../startup/index.js";
+import { libraryOf, type Run } from "../../startup/index.js";
 import { argument, podArguments } from "./phrases.js";
 
 /** What to collect next. A flag or a signal is named only for a program that is known to take it, or with an "if". */
@@ -8,13 +8,20 @@ import { argument, podArguments } from "./phrases.js";
 const ATTACH = "kubectl informer-doctor attach deployment/NAME -n NAMESPACE";
 /** In full, since CRI-O refuses a short name. */
 const BUSYBOX = "docker.io/library/busybox:1.37";
+const BY_PID = "kubectl informer-doctor attach --pid PID";
 const RECORD = "kubectl informer-doctor run --until-synced -- COMMAND";
 
 export function step(text: string, ...commands: string[]): Step {
   return { text, commands };
 }
 
-export function howToCollect(): Step {
+/** A process of this machine is in no pod that the plugin could attach to. */
+function isLocal({ identity, snapshot, shows }: Run): boolean {
+  return identity.pod === undefined && (snapshot !== undefined || shows.has("every-request"));
+}
+
+export function howToCollect(run: Run): Step {
+  if (isLocal(run)) return step("Start it under the plugin, which reads its output and its API traffic:", RECORD);
   return step("Analyze the log from its first line, or let the plugin collect it:", ATTACH);
 }
 
@@ -23,8 +30,8 @@ export function howToReach(host: string | undefined): Step {
 }
 
 export function howToSeeInformers(run: Run): Step {
-  const client = clientOf(run);
-  if (client) return howToSeeInformersOf(client);
+  const library = libraryOf(run);
+  if (!library.usesKlog) return howToSeeInformersOf(library);
   const { name, verbosity } = run.program ?? {};
   if (verbosity === false) return step(`No setting makes ${name} log its informers. Record its API traffic:`, RECORD);
   const raise = verbosity
@@ -40,19 +47,19 @@ function howToSeeInformersOf({ name, logging, isUnknown }: ClientLibrary): Step 
 }
 
 export function howToSeeErrors(run: Run): Step {
-  if (!run.shows.has("silence"))
+  if (!run.shows.has("silence") && !isLocal(run))
     return step("Its log may name the error. Analyze all of it, or let the plugin collect it:", ATTACH);
-  return step("Its log does not show the error, but its API traffic does:", RECORD);
+  return step("Its API traffic shows the error:", RECORD);
 }
 
 export function howToSeeWhoRefuses(): Step {
   return step("Its API traffic shows whether the API server refuses it:", RECORD);
 }
 
-function howToDumpThreads(run: Run, { language }: ClientLibrary): Step {
-  // The other languages wait in tasks or promises, which no dump shows.
-  if (language !== "Java") return step("Its API traffic shows what it waits for:", RECORD);
+function howToDumpThreads(run: Run): Step {
   if (run.dumps.length > 0) return step("Take a second thread dump with jstack a minute later, and analyze both.");
+  if (isLocal(run))
+    return step("Take a thread dump while it waits, and analyze it with the log:", "jstack PID > dump.txt");
   const container = argument(run.identity.container, "CONTAINER");
   return step(
     "Take a thread dump while it waits, and analyze it with the log. If the JVM is process 1 and has jstack:",
@@ -62,8 +69,9 @@ function howToDumpThreads(run: Run, { language }: ClientLibrary): Step {
 
 /** How to see its goroutines or threads, the least invasive way first. */
 export function howToDump(run: Run): Step[] {
-  const client = clientOf(run);
-  if (client) return [howToDumpThreads(run, client)];
+  const { dump } = libraryOf(run);
+  if (dump === undefined) return [step("Its API traffic shows what it waits for:", RECORD)];
+  if (dump === "threads") return [howToDumpThreads(run)];
   if (run.snapshot) return [step("Look again in a minute, with its log if you can, and see that nothing has changed.")];
   if (run.dumps.length > 0) return [step("Take a second goroutine dump a few seconds later, and analyze both.")];
   const { pod, container } = run.identity;
@@ -72,11 +80,9 @@ export function howToDump(run: Run): Step[] {
   if (pod === undefined) {
     const curl = `curl -o dump.txt 'http://localhost:${pprofPort}/debug/pprof/goroutine?debug=2'`;
     return [
-      step(
-        "Look inside it while it waits, in its pod or on this machine:",
-        `${ATTACH} --inspect`,
-        "kubectl informer-doctor attach --pid PID",
-      ),
+      isLocal(run)
+        ? step("Look inside it while it waits:", BY_PID)
+        : step("Look inside it while it waits, in its pod or on this machine:", `${ATTACH} --inspect`, BY_PID),
       ...(pprof && !run.program?.hasFeatureGates
         ? [step(`Or analyze a goroutine dump with the log. ${pprof.replace(/\.?$/, ".")} Then:`, curl)]
         : []),

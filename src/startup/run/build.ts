@@ -17,8 +17,9 @@ import { byServer } from "./own-server.js";
 import { programOf } from "./program.js";
 import { withProgress } from "./progress.js";
 import { withStatus } from "./recovery.js";
+import type { Run } from "./run.js";
 import { currentSigns } from "./signs.js";
-import type { Run, RunBasis } from "./types.js";
+import type { RunBasis } from "./types.js";
 import { visibilityOf } from "./visibility.js";
 import { buildWaiters } from "./waiters.js";
 

@@ -1,8 +1,9 @@
 import type { InformerState } from "../../model/report.js";
 import { isAfter, latest } from "../sighting.js";
 import { isFilled } from "./completion.js";
+import type { Run } from "./run.js";
 import { isSameKind } from "./targets.js";
-import type { Informer, Run, TrackedFailure } from "./types.js";
+import type { Informer, TrackedFailure } from "./types.js";
 
 /** The informers of the controllers whose workers run, which they do only once those have synced. */
 export function provenInformers({ controllers }: Run): Set<Informer | undefined> {

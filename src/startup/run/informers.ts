@@ -1,9 +1,8 @@
 import type { Target } from "../../model/facts.js";
 import { mergeKnown } from "../../util/known.js";
-import { targetKey } from "../fold/key.js";
 import type { Sightings } from "../fold/sightings.js";
 import { comparePlaces, earliest, isAfter, latest, type Place, type Seen } from "../sighting.js";
-import { canBeSame, completeTarget, stemsOf } from "./targets.js";
+import { canBeSame, completeTarget, stemsOf, targetKey } from "./targets.js";
 import type { Informer, RunBasis } from "./types.js";
 
 /** Works out which sightings are of the same informer, though each kind of evidence names it differently. */

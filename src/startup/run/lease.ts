@@ -4,7 +4,7 @@ import { firstOf, isAfter, lastOf, type Place } from "../sighting.js";
 import { answerTo } from "./answers.js";
 import { placeInDump } from "./dumps.js";
 import { metricsNamed } from "./metrics.js";
-import { clientOf } from "./program.js";
+import { libraryOf } from "./program.js";
 import type { Lease, RunBasis } from "./types.js";
 
 export function leaseCheck(name: string | undefined): CheckOf<"lease"> | undefined {
@@ -50,8 +50,7 @@ function lossOf(seen: Sightings, run: RunBasis): Pick<Lease, "place" | "renewal"
     ...seen.events("lease", "lost"),
     ...(isOfKubernetes ? deposed : []),
   ]);
-  // A Go manager logs its shutdown before the loss that caused it. The Java Operator SDK logs the loss first.
-  const stop = run.signal ?? (clientOf(run) && run.shutdown);
+  const stop = run.signal ?? (libraryOf(run).logsLossAfterShutdown ? undefined : run.shutdown);
   return place && !isAfter(renewal?.first ?? place, stop) ? { place, renewal } : undefined;
 }
 
