@@ -142,6 +142,8 @@ export const OBSERVATIONS = {
     resourceVersion: optional(text),
     labels: optional(v.record(text, text)),
   }),
+  /** A line of the program's source. `file` and `line` are a snapshot frame's; `path` is from the working directory. */
+  "source-line": v.object({ file: text, line: number, path: text, text }),
   /** A choice that the collector made, such as which replica it looked at. */
   remark: v.object({ text }),
 };
