@@ -82,3 +82,25 @@ test("a read is sent again when the connection is closed under it, and a patch i
   expect(requests.map(({ method }) => method)).toEqual(["GET", "GET", "PATCH"]);
   expect(requests[2]?.headers["content-type"]).toBe("text/patch");
 });
+
+test("a list goes on after its continue token has expired", async () => {
+  const pages = { "": { items: [1], metadata: { continue: "old" } }, fresh: { items: [2] } };
+  const expired = JSON.stringify({ kind: "Status", reason: "Expired", metadata: { continue: "fresh" } });
+  const { api } = await fakeCluster({
+    [PODS]: (query, response) => pages[query.get("continue") ?? ""] ?? void response.writeHead(410).end(expired),
+  });
+  expect(await api.list(PODS)).toEqual([1, 2]);
+});
+
+test.for([
+  ["32", "closed"],
+  ["600", "429 Too Many Requests"],
+])("a Retry-After of %s s ends with %j", async ([seconds, ending]) => {
+  const { api } = await fakeCluster({
+    "/busy": (_query, response) => {
+      setTimeout(() => api.close(), 1000);
+      response.writeHead(429, { "Retry-After": seconds }).end();
+    },
+  });
+  await expect(api.json("/busy")).rejects.toThrow(ending);
+});

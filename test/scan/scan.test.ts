@@ -180,3 +180,26 @@ test.for([
     { verdict, processes: [{ pod: "first" }], gaps: [{ what: "12 of 13 workloads", why: "interrupted" }] },
   ]);
 });
+
+test("a controller that runs as a native sidecar gets a row", async () => {
+  const host = pod("web", {
+    spec: { initContainers: [{ name: "sync", image: "shop.test/sync", restartPolicy: "Always" }] },
+  });
+  Object.assign(host.status, { initContainerStatuses: [{ ...host.status.containerStatuses[0], name: "sync" }] });
+  const logs = { web: (query) => (query.get("container") === "sync" ? SYNCED : logOf("hello")) };
+  const { report } = await scan(cluster([host], { logs }));
+  expect(report.processes).toMatchObject([{ id: "shop/web/sync", verdict: "healthy" }]);
+});
+
+test.for([
+  [
+    "a list that may not be made",
+    { [LEASES]: forbidden, "/apis/coordination.k8s.io/v1/namespaces/shop/leases": forbidden },
+    0,
+  ],
+  ["a list that breaks", { [LEASES]: (_query, response) => void response.writeHead(500).end() }, 3],
+  ["a log that cannot be read", { [`${PODS}/other/log`]: forbidden }, 3],
+])("beside a healthy row, %s gives its exit code", async ([, routes, expected]) => {
+  const { code, rows } = await scan(cluster([pod("logs"), pod("other")], { logs: { logs: SYNCED }, routes }));
+  expect([code, rows]).toEqual([expected, { logs: "healthy" }]);
+});

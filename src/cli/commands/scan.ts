@@ -7,7 +7,8 @@ export default defineCommand({
   summary: "Find the stuck controllers in a namespace or a cluster",
   examples: [
     ["scan -A", "Which controller in this cluster is stuck?"],
-    ["scan -n operators -o json", "The same for one namespace, for a script"],
+    ["scan -A --inspect=node", "Also look inside those whose logs say too little"],
+    ["scan -n operators -o json", "One namespace, for a script"],
   ],
   flags: SCAN_FLAGS,
   run: async (invocation) => (await import("../scan/run-scan.js")).runScan(invocation),

@@ -142,6 +142,7 @@ export class ControlPlane {
       // A call to a Service, such as a dead webhook, must not leave this machine.
       "service-cluster-ip-range": `127.255.${randomInt(255)}.0/24`,
       "authorization-mode": "RBAC",
+      "allow-privileged": true,
       "client-ca-file": this.file("ca.crt"),
       "service-account-issuer": "https://kubernetes.default.svc",
       "service-account-key-file": this.file("token.key"),

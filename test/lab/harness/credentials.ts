@@ -7,6 +7,9 @@ export interface KeyPair {
   key: string;
 }
 
+/** Where the QEMU guest of test/node finds the API server. */
+export const API_ADDRESS_IN_GUEST = "10.0.0.1";
+
 export type Credential = KeyPair | { token: string };
 
 async function certify(names: string[][], extensions: CertificateExtension[], ca?: KeyPair): Promise<KeyPair> {
@@ -37,6 +40,7 @@ export function issue(ca: KeyPair, user: string, groups: readonly string[] = [])
         name: "subjectAltName",
         altNames: [
           { type: 7, ip: "127.0.0.1" },
+          { type: 7, ip: API_ADDRESS_IN_GUEST },
           { type: 2, value: "localhost" },
         ],
       },

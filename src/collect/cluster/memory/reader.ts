@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import type { V1AppArmorProfile, V1Node, V1SecurityContext } from "@kubernetes/client-node";
 import type { Api } from "../../../kube/api.js";
 import { apiPath } from "../../../kube/paths.js";
-import type { Inspection, ReadOptions, ReadRequest } from "../../../model/snapshot.js";
+import type { Inspection, ReadRequest } from "../../../model/snapshot.js";
 import type { MemoryRequest } from "../pod-memory.js";
 import { type PodContainer, specOf, statusOf } from "../pods.js";
 import { Obstacle } from "./obstacles.js";
@@ -64,7 +64,7 @@ export function readerCommand(source: string, request?: ReadRequest): string[] {
 }
 
 /** `seesOthers`: the reader sees the processes of other containers too, so only the id tells the controller's apart. */
-export function requestFor({ target, question }: MemoryRequest & ReadOptions, seesOthers: boolean): ReadRequest {
+export function requestFor({ target, question }: MemoryRequest, seesOthers: boolean): ReadRequest {
   const containerId = seesOthers ? statusOf(target)?.containerID?.split("://")[1] : undefined;
   if (seesOthers && !containerId) throw new Obstacle("the pod's status gives no id for the container");
   const program = specOf(target)?.command?.[0];

@@ -1,4 +1,4 @@
-import type { RbacV1Subject, V1Role, V1RoleBinding } from "@kubernetes/client-node";
+import type { RbacV1Subject, V1PolicyRule, V1Role, V1RoleBinding } from "@kubernetes/client-node";
 import type { Api } from "../../../kube/api.js";
 import type { Binding, Standing } from "../../../model/scan.js";
 import { type Collection, keyOf, listEach, type Reach } from "./lists.js";
@@ -16,9 +16,11 @@ const MOST_DANGLING = 5;
 /** What the bindings that name these accounts come to. `accounts` and the result's keys are NAMESPACE/NAME. */
 export async function findGrants(
   api: Api,
-  accounts: ReadonlySet<string>,
+  accounts: Pick<ReadonlySet<string>, "has">,
   namespace: string | undefined,
-): Promise<{ grants: Map<string, Grants>; reaches: Reach[] }> {
+  /** Whether a rule is about a resource that counts. By default, any does. */
+  covers = ({ resources = [] }: V1PolicyRule): boolean => resources.length > 0,
+): Promise<{ grants: Map<string, Grants>; watchers: { account: string; namespace?: string }[]; reaches: Reach[] }> {
   const bound: { account: string; binding: Reference; role: Reference }[] = [];
   const noteBinding = ({ metadata: { name, namespace: home } = {}, roleRef, subjects }: V1RoleBinding): void => {
     const role = { name: roleRef.name, namespace: roleRef.kind === "Role" ? home : undefined };
@@ -27,7 +29,7 @@ export async function findGrants(
     }
   };
   const grantsWatch = new Map<string, boolean>();
-  const noteRole = (role: V1Role): void => void grantsWatch.set(keyOf(role.metadata), allowsWatch(role));
+  const noteRole = (role: V1Role): void => void grantsWatch.set(keyOf(role.metadata), allowsWatch(role, covers));
 
   // An operator is often bound in the namespaces that it watches, not in its own.
   const rbac = (resource: string): Collection => ({
@@ -54,7 +56,10 @@ export async function findGrants(
       own.danglingBindings = [...(own.danglingBindings ?? []), names].slice(0, MOST_DANGLING);
     }
   }
-  return { grants, reaches: [...bindings, clusterRoles, roles] };
+  const watchers = bound
+    .filter(({ role }) => grantsWatch.get(keyOf(role)))
+    .map(({ account, binding }) => ({ account, namespace: binding.namespace }));
+  return { grants, watchers, reaches: [...bindings, clusterRoles, roles] };
 }
 
 /** A group does not count: what every account may do says nothing of this one. */
@@ -63,10 +68,8 @@ function accountNamed({ kind, name, namespace }: RbacV1Subject, home: string | u
   return kind === "User" ? /^system:serviceaccount:(.+)/.exec(name)?.[1]?.replace(":", "/") : undefined;
 }
 
-function allowsWatch({ rules }: V1Role): boolean {
-  return (rules ?? []).some(
-    ({ verbs, resources }) => resources?.length && (verbs.includes("watch") || verbs.includes("*")),
-  );
+function allowsWatch({ rules }: V1Role, covers: (rule: V1PolicyRule) => boolean): boolean {
+  return (rules ?? []).some((rule) => covers(rule) && (rule.verbs.includes("watch") || rule.verbs.includes("*")));
 }
 
 function asArguments(type: string, { name, namespace }: Reference): string {

@@ -44,7 +44,11 @@ export class Tally {
     ];
   }
 
-  remarks(workloads: number, { namespace, selector }: { namespace?: string; selector?: string }): Observation[] {
+  remarks(
+    workloads: number,
+    { namespace, selector }: { namespace?: string; selector?: string },
+    hasInspected: boolean,
+  ): Observation[] {
     const scope = `${namespace ? `namespace ${namespace}` : "the cluster"}${selector ? ` with ${selector}` : ""}`;
     const among = `${counted(workloads, "workload")} in ${scope}`;
     const others = "a Lease, a binding to watch, a well-known program or informers in its log";
@@ -54,7 +58,8 @@ export class Tally {
         workloads > 0 && `Looked at ${among} for ${others}, and found ${this.rows || "none"}.`,
         this.rows < workloads && "A controller with none of these is not found; attach to it by name.",
         this.wantsInspection &&
-          "--inspect reads a Go program's memory from an ephemeral container, which stays listed in the pod.",
+          !hasInspected &&
+          "--inspect reads a Go program's memory from an ephemeral container, which stays listed in the pod. scan --inspect=node reads all that are not judged, from a short-lived pod on each node.",
         this.rows === 0 && namespace !== undefined && "-A scans every namespace.",
       ],
       " ",
