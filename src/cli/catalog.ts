@@ -4,8 +4,9 @@ import attach from "./commands/attach.js";
 import explain from "./commands/explain.js";
 import run from "./commands/run.js";
 import scan from "./commands/scan.js";
+import why from "./commands/why.js";
 
-export const COMMANDS: readonly Command[] = [analyze, attach, run, scan, explain];
+export const COMMANDS: readonly Command[] = [analyze, attach, why, run, scan, explain];
 
 export const GLOBAL_FLAGS = {
   "no-color": { type: "boolean", describe: "Print no colours, as NO_COLOR does" },

@@ -8,6 +8,14 @@ export interface Discovery {
   resources: ServedResource[];
   /** Groups whose resources could not be listed, as behind a dead APIService. */
   unknownGroups: string[];
+  /** The singular and the short names of each. */
+  aliases: Map<ServedResource, string[]>;
+}
+
+/** What one group version gives. */
+interface Part {
+  resources: (ServedResource & { aliases: string[] })[];
+  unknownGroups: string[];
 }
 
 interface AggregatedGroup {
@@ -15,7 +23,13 @@ interface AggregatedGroup {
   versions?: {
     version: string;
     freshness?: string;
-    resources?: { resource: string; scope?: string; responseKind?: { kind?: string } }[];
+    resources?: {
+      resource: string;
+      singularResource?: string;
+      shortNames?: string[];
+      scope?: string;
+      responseKind?: { kind?: string };
+    }[];
   }[];
 }
 
@@ -38,8 +52,12 @@ export async function discover(api: Api): Promise<Discovery> {
     ...roots.flatMap(({ items = [] }) => items.flatMap(fromAggregated)),
     ...(await pLimit(CONCURRENCY).map(roots.flatMap(groupVersionsIn), (pair) => fromGroupVersion(api, ...pair))),
   ];
+  const aliases = new Map(
+    parts.flatMap(({ resources }) => resources).map(({ aliases, ...served }) => [served, aliases]),
+  );
   return {
-    resources: parts.flatMap(({ resources }) => resources),
+    resources: [...aliases.keys()],
+    aliases,
     unknownGroups: parts.flatMap(({ unknownGroups }) => unknownGroups),
   };
 }
@@ -54,12 +72,19 @@ export function servedMatches(discovery: Discovery, wanted: Omit<CheckOf<"served
   return matches;
 }
 
-function fromAggregated({ metadata, versions = [] }: AggregatedGroup): Discovery[] {
+function fromAggregated({ metadata, versions = [] }: AggregatedGroup): Part[] {
   const group = metadata?.name ?? "";
   return versions.map(({ version, freshness, resources = [] }) => ({
-    resources: resources.flatMap(({ resource, scope, responseKind }) =>
+    resources: resources.flatMap(({ resource, singularResource = resource, shortNames = [], scope, responseKind }) =>
       responseKind?.kind
-        ? { group, version, resource, kind: responseKind.kind, namespaced: scope === "Namespaced" }
+        ? {
+            group,
+            version,
+            resource,
+            kind: responseKind.kind,
+            namespaced: scope === "Namespaced",
+            aliases: [singularResource, ...shortNames],
+          }
         : [],
     ),
     unknownGroups: freshness === "Stale" ? [group] : [],
@@ -73,12 +98,19 @@ function groupVersionsIn({ versions = [], groups = [] }: Root): [group: string, 
   ];
 }
 
-async function fromGroupVersion(api: Api, group: string, version: string): Promise<Discovery> {
+async function fromGroupVersion(api: Api, group: string, version: string): Promise<Part> {
   try {
     const { resources = [] } = await api.json<{ resources?: V1APIResource[] }>(groupPath(group, version));
     const whole = resources.filter(({ name }) => !name.includes("/"));
     return {
-      resources: whole.map(({ name, kind, namespaced }) => ({ group, version, resource: name, kind, namespaced })),
+      resources: whole.map(({ name, singularName, shortNames = [], kind, namespaced }) => ({
+        group,
+        version,
+        resource: name,
+        kind,
+        namespaced,
+        aliases: [singularName || name, ...shortNames],
+      })),
       unknownGroups: [],
     };
   } catch {

@@ -15,7 +15,7 @@ async function complete(line: string, env?: NodeJS.ProcessEnv): Promise<string[]
 }
 
 test.for([
-  ["", ["analyze", "attach", "run", "scan", "explain", FILES]],
+  ["", ["analyze", "attach", "why", "run", "scan", "explain", FILES]],
   ["-n shop a", ["analyze", "attach", FILES]],
   ["analyze ", [FILES]],
   ["manager.log ", [FILES]],
@@ -30,6 +30,7 @@ test.for([
   ["--ignore throttled,t", ["throttled,tls-failed", NO_FILES]],
   ["attach --kubeconfig ", [FILES]],
   ["attach d", ["deploy/", "ds/", NO_SPACE]],
+  ["why cm/a --controller shop/d", ["shop/deploy/", "shop/ds/", NO_SPACE]],
   ["attach -n ", [NO_FILES]],
   ["attach --kubeconfig no-such-file --context ", [NO_FILES]],
   ["run -- go --o", [FILES]],

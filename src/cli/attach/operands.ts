@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { createSecureContext } from "node:tls";
-import { findType, parseTarget, type Target } from "../../collect/cluster/workloads.js";
+import { type AttachTarget, findType, parseTarget } from "../../collect/cluster/workloads.js";
 import type { EndpointAccess } from "../../collect/url/pages.js";
 import { describeError } from "../../util/describe-error.js";
 import { UserError } from "../../util/errors.js";
@@ -8,7 +8,7 @@ import type { AttachFlags } from "./flags.js";
 
 /** What the command line names: a workload, or else the files that go with `--url` and `--pid`. */
 interface Operands {
-  target?: Target;
+  target?: AttachTarget;
   files: string[];
   /** A process of this machine is checked against a cluster only if a flag names one. */
   namesCluster: boolean;
@@ -24,27 +24,36 @@ const FOR_THE_API_SERVER = {
 } as const;
 const FOR_A_POD = ["follow", "since", "container", "pprof-port", "metrics-port", "health-port", "inspect"] as const;
 
-/** Refuses a flag that would do nothing, which its user would not expect. */
 export function readOperands(words: string[], flags: AttachFlags): Operands {
+  const target = targetOf(words, flags);
+  const files = target ? [] : words;
+  const namesCluster = target !== undefined || (flags.pid !== undefined && NAMES_A_CLUSTER.some((name) => flags[name]));
+  refuseUnusedFlags(flags, { hasPod: target !== undefined, namesCluster, files });
+  return { target, files, namesCluster };
+}
+
+/** Refuses a flag that would do nothing, which its user would not expect. */
+export function refuseUnusedFlags(
+  flags: AttachFlags,
+  { hasPod, namesCluster, files }: Operands & { hasPod: boolean },
+): void {
   if (flags.timeout !== undefined && !flags["until-healthy"]) throw new UserError("--timeout needs --until-healthy");
   if (flags.inspect && flags.pid) throw new UserError("give either --inspect or --pid: both read the same memory");
-  const target = targetOf(words, flags);
-  if (target) return { target, files: [], namesCluster: true };
-  const namesCluster = flags.pid !== undefined && NAMES_A_CLUSTER.some((name) => flags[name]);
+  if (hasPod) return;
   const way = flags.url ? "--url" : "--pid";
   for (const [name, instead] of Object.entries(namesCluster ? {} : FOR_THE_API_SERVER)) {
     if (Reflect.get(flags, name))
       throw new UserError(`with ${way} use --${instead}, not --${name}, which is for the API server`);
   }
   const podFlag = FOR_A_POD.find((name) => flags[name]);
-  if (podFlag) throw new UserError(`--${podFlag} needs a pod; give TYPE/NAME or -l SELECTOR as well as ${way}`);
-  const stream = flags["until-healthy"] && words.find(isStream);
+  const workload = "controller" in flags ? "--controller" : "TYPE/NAME";
+  if (podFlag) throw new UserError(`--${podFlag} needs a pod; give ${workload} or -l SELECTOR as well as ${way}`);
+  const stream = flags["until-healthy"] && files.find(isStream);
   if (stream) throw new UserError(`--until-healthy reads the log again and again, so ${stream} must be a file`);
-  return { files: words, namesCluster };
 }
 
 /** Beside `--url` or `--pid`, a word is a log file unless it is plainly TYPE/NAME. */
-function targetOf(words: string[], { selector, url, pid }: AttachFlags): Target | undefined {
+function targetOf(words: string[], { selector, url, pid }: AttachFlags): AttachTarget | undefined {
   const [first] = words;
   const isLocal = url !== undefined || pid !== undefined;
   if (selector && first !== undefined) throw new UserError(`give either "${first}" or -l SELECTOR, not both`);

@@ -4,11 +4,11 @@ import { Checker } from "../../collect/cluster/checks.js";
 import { Notes } from "../../collect/cluster/notes.js";
 import type { PodMemory } from "../../collect/cluster/pod-memory.js";
 import type { Session } from "../../collect/cluster/session.js";
-import { describeTarget, type Target } from "../../collect/cluster/workloads.js";
+import type { AskedObject } from "../../collect/cluster/why/object.js";
+import { type AttachTarget, describeTarget } from "../../collect/cluster/workloads.js";
 import { collectFiles } from "../../collect/files/index.js";
 import { type Look, lookOnce, untilHealthy, type Waiting } from "../../collect/live/until-healthy.js";
 import { collectWithoutPod, hasEnded } from "../../collect/live/without-pod.js";
-import { LocalMemory } from "../../collect/process/local-memory.js";
 import { directEndpoint } from "../../collect/url/direct.js";
 import type { Endpoint, EndpointAccess } from "../../collect/url/pages.js";
 import { Api } from "../../kube/api.js";
@@ -26,6 +26,8 @@ interface Request {
   access: EndpointAccess;
   collecting: Collecting;
   memory?: PodMemory;
+  /** Reads the object that `why` asks about. */
+  object?(signal: AbortSignal): Promise<AskedObject>;
 }
 
 export async function runAttach(invocation: Invocation<typeof ATTACH_FLAGS>): Promise<void> {
@@ -41,37 +43,37 @@ export async function runAttach(invocation: Invocation<typeof ATTACH_FLAGS>): Pr
 }
 
 /** Refuses wrong flags before any cluster is dialled. */
-function requestOf(flags: AttachFlags, collecting: Collecting): Request {
+export function requestOf(flags: AttachFlags, collecting: Collecting): Request {
   const memory = podMemory(flags, (text) => collecting.spinner.notice(text));
   const request = { flags, collecting, memory, access: endpointAccess(flags) };
   directEndpoints(request, collecting.signal);
   return request;
 }
 
-async function attachToPod(request: Request, session: Session, target: Target): Promise<void> {
+export async function attachToPod(request: Request, session: Session, target: AttachTarget): Promise<void> {
   const { flags, access, collecting } = request;
   await using memory = request.memory;
-  using localMemory = flags.pid === undefined ? undefined : LocalMemory.below(flags.pid, collecting.signal, {});
-  const optionsFor = (signal: AbortSignal, podMemory: PodMemory | undefined): AttachOptions => ({
+  const optionsFor = async (signal: AbortSignal, podMemory: PodMemory | undefined): Promise<AttachOptions> => ({
     target,
     container: flags.container,
     sinceMs: flags.since,
     ports: { goroutines: flags["pprof-port"], metrics: flags["metrics-port"], health: flags["health-port"] },
     direct: directEndpoints(request, signal),
     access,
-    localMemory,
+    pid: flags.pid,
+    object: await request.object?.(signal),
     podMemory,
   });
   if (flags["until-healthy"]) {
     const lookWith =
       (podMemory?: PodMemory): Look =>
-      (collection, signal) =>
-        attachToNewest(renewed(session, collection, signal), optionsFor(signal, podMemory));
+      async (collection, signal) =>
+        attachToNewest(renewed(session, collection, signal), await optionsFor(signal, podMemory));
     const looks =
       memory?.repeats === false ? { look: lookWith(), closingLook: lookWith(memory) } : { look: lookWith(memory) };
     return await waitFor(describeTarget(target), request, looks);
   }
-  const options = optionsFor(collecting.signal, memory);
+  const options = await optionsFor(collecting.signal, memory);
   if (!flags.follow) return await attach(session, options);
   await withWatchView(collecting.spinner, (show) =>
     follow(session, options, (pod, report, whyNotStarted) =>
@@ -80,14 +82,22 @@ async function attachToPod(request: Request, session: Session, target: Target): 
   );
 }
 
-async function attachWithoutPod(request: Request, files: string[], session?: Session): Promise<void> {
+export async function attachWithoutPod(request: Request, files: string[], session?: Session): Promise<void> {
   const { flags, collecting } = request;
   const { pid, url } = flags;
   const look: Look = async (collection, signal) => {
     const endpoints = directEndpoints(request, signal);
     if (files.length > 0) await readFiles(files, { ...collecting, ...collection });
     const ask = session && checksOfLocalProcess(renewed(session, collection, signal));
-    return await collectWithoutPod(collection, { endpoints, pid, signal, ask, hasOtherEvidence: files.length > 0 });
+    const object = await request.object?.(signal);
+    return await collectWithoutPod(collection, {
+      endpoints,
+      pid,
+      signal,
+      ask,
+      object,
+      hasOtherEvidence: files.length > 0,
+    });
   };
   if (flags["until-healthy"]) await waitFor("the controller", request, { look, isOver: () => !url && hasEnded(pid) });
   else await lookOnce(look, collecting, collecting.signal);

@@ -1,7 +1,9 @@
 import { containersOf } from "../../collect/cluster/pods.js";
-import { findType, parseTarget, podsOf } from "../../collect/cluster/workloads.js";
+import { listObjects, qualifiedName, resolveType } from "../../collect/cluster/why/object.js";
+import { findType, parseController, parseTarget, podsOf } from "../../collect/cluster/workloads.js";
 import { Api } from "../../kube/api.js";
 import { openConnection } from "../../kube/connection.js";
+import { discover } from "../../kube/discovery.js";
 import type { ConnectionFlags } from "../../kube/kubeconfig.js";
 import { loadKubeconfig } from "../../kube/kubeconfig-files.js";
 import { apiPath } from "../../kube/paths.js";
@@ -33,12 +35,28 @@ export async function workloadNames(spelling: string, typed: Arguments): Promise
   );
 }
 
+/** The server's types as `TYPE/`, and after the slash its objects. Secrets are never listed. */
+export async function objectNames(partial: string, typed: Arguments): Promise<string[]> {
+  const [spelling = "", name] = partial.split("/");
+  const found = await askCluster(typed, async (api) => {
+    if (name === undefined) return distinct((await discover(api)).resources.map(qualifiedName));
+    const type = await resolveType(api, spelling);
+    const objects = await listObjects(api, { ...type, namespace: type.namespaced ? api.connection.namespace : "" });
+    return objects.flatMap((object) => object.name ?? []);
+  });
+  return found.map((word) => (name === undefined ? `${word}/` : `${spelling}/${word}`));
+}
+
 /** Those of the pods that `attach` would choose among. */
 export function containerNames(typed: Arguments): Promise<string[]> {
   const selector = typed.given.get("selector")?.at(-1);
   const words = typed.operands.slice(typed.operands[0] === attach.name ? 1 : 0);
+  const controller = typed.given.get("controller")?.at(-1);
   return askCluster(typed, async (api) => {
-    const pods = await podsOf(api, selector ? { selector } : parseTarget(words));
+    const { namespace = api.connection.namespace, target } = controller
+      ? parseController(controller)
+      : { target: selector ? { selector } : parseTarget(words) };
+    const pods = await podsOf(new Api({ ...api.connection, namespace }, api.signal), target);
     return distinct(pods.flatMap(containersOf).map(({ name }) => name));
   });
 }

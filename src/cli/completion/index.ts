@@ -1,10 +1,11 @@
+import { findType } from "../../collect/cluster/workloads.js";
 import { FAIL_ON } from "../../render/options.js";
 import { FORMATS } from "../../render/render.js";
 import { CODES } from "../../rules/index.js";
 import { type Arguments, dashed, parseArguments } from "../arguments.js";
 import { COMMANDS, findCommand, flagsOf } from "../catalog.js";
 import type { Command, Flags } from "../command.js";
-import { containerNames, kubeconfigNames, namespaceNames, workloadNames } from "./cluster.js";
+import { containerNames, kubeconfigNames, namespaceNames, objectNames, workloadNames } from "./cluster.js";
 
 interface Offer {
   /** Each may be followed by a tab and a description. */
@@ -60,6 +61,8 @@ async function valuesOf(flag: string, partial: string, typed: Arguments): Promis
       return { candidates: nextInList(partial, FAIL_ON) };
     case "namespace":
       return { candidates: await namespaceNames(typed) };
+    case "controller":
+      return { candidates: await controllers(partial, typed) };
     case "container":
       return { candidates: await containerNames(typed) };
     case "context":
@@ -85,6 +88,8 @@ async function operands(command: Command | undefined, partial: string, typed: Ar
       return { candidates: [] };
     case "attach":
       return isFirst ? { candidates: await targets(partial, typed) } : { candidates: [], files: true };
+    case "why":
+      return isFirst ? { candidates: await objectNames(partial, typed) } : { candidates: [], files: true };
     case undefined:
       return { candidates: isFirst ? await firstWords(partial, typed) : [], files: true };
     default:
@@ -100,4 +105,14 @@ async function targets(partial: string, typed: Arguments): Promise<string[]> {
   const [type = "", name] = partial.split("/");
   if (name === undefined) return [...WORKLOAD_PREFIXES, ...(await workloadNames("pod", typed))];
   return (await workloadNames(type, typed)).map((found) => `${type}/${found}`);
+}
+
+/** `[NAMESPACE/]TYPE/NAME` */
+async function controllers(partial: string, typed: Arguments): Promise<string[]> {
+  const [first = "", ...rest] = partial.split("/");
+  if (rest.length === 0) return [...WORKLOAD_PREFIXES, ...(await namespaceNames(typed)).map((name) => `${name}/`)];
+  if (findType(first)) return await targets(partial, typed);
+  const there = { ...typed, given: new Map([...typed.given, ["namespace", [first]]]) };
+  const found = rest.length === 1 ? WORKLOAD_PREFIXES : await targets(rest.join("/"), there);
+  return found.map((workload) => `${first}/${workload}`);
 }

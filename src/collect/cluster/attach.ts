@@ -9,10 +9,10 @@ import { newestRevisions } from "./replicas.js";
 import { unfinishedRollout } from "./rollout.js";
 import type { Session } from "./session.js";
 import { Visit, type VisitOptions } from "./visit.js";
-import { describeTarget, podsOf, type Target } from "./workloads.js";
+import { type AttachTarget, describeTarget, podsOf } from "./workloads.js";
 
 export interface AttachOptions extends VisitOptions {
-  target: Target;
+  target: AttachTarget;
   container?: string;
 }
 
@@ -23,7 +23,7 @@ const BRISK_MS = 120_000;
 
 /** Collects everything about one container, once. */
 export async function attach(session: Session, options: AttachOptions): Promise<void> {
-  const visit = await beginVisit(session, await awaitPods(session, options.target, 0), options);
+  using visit = await beginVisit(session, await awaitPods(session, options.target, 0), options);
   await visit.gather();
   await visit.finish();
 }
@@ -32,7 +32,7 @@ export async function attach(session: Session, options: AttachOptions): Promise<
 export async function attachToNewest(session: Session, options: AttachOptions): Promise<string | undefined> {
   // Asked first: once a rollout has finished, the pods that are listed next are its own.
   const rollout = await unfinishedRollout(session.api, options.target);
-  const visit = await beginVisit(session, newestRevisions(await awaitPods(session, options.target, 0)), options);
+  using visit = await beginVisit(session, newestRevisions(await awaitPods(session, options.target, 0)), options);
   await visit.gather();
   await visit.finish();
   return rollout ?? (visit.isGone ? `pod/${nameOf(visit.pod)} is going away` : undefined);
@@ -46,7 +46,7 @@ export async function follow(
 ): Promise<void> {
   const { api, advisor } = session;
   const pods = await awaitPods(session, options.target, WAIT_FOR_PODS_MS);
-  const visit = await beginVisit(session, newestRevisions(pods), options);
+  using visit = await beginVisit(session, newestRevisions(pods), options);
   let hasWaited = false;
   await watch({
     gather: () => visit.gather().then(() => (api.signal.aborted ? undefined : advisor.report())),
@@ -64,11 +64,11 @@ export async function follow(
 }
 
 async function beginVisit(session: Session, pods: V1Pod[], options: AttachOptions): Promise<Visit> {
-  return new Visit(session, await chooseContainer(session, pods, options.container), options);
+  return new Visit(session, await chooseContainer(session, pods, options), options);
 }
 
 /** Right after `kubectl apply`, a workload has no pods yet. */
-async function awaitPods(session: Session, target: Target, patienceMs: number): Promise<V1Pod[]> {
+async function awaitPods(session: Session, target: AttachTarget, patienceMs: number): Promise<V1Pod[]> {
   const deadline = Date.now() + patienceMs;
   for (session.progress(`Finding ${describeTarget(target)}`); ; await pause(POLL_MS, session.api.interrupt)) {
     try {

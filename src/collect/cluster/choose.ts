@@ -27,7 +27,11 @@ const MOST_REPLICAS = 6;
 const CONCURRENCY = 8;
 
 /** Picks the replica and the container to look at. Where there is a choice, a sample of each log helps. */
-export async function chooseContainer(session: Session, all: V1Pod[], container: string | undefined): Promise<Choice> {
+export async function chooseContainer(
+  session: Session,
+  all: V1Pod[],
+  { container, object }: { container?: string; object?: unknown },
+): Promise<Choice> {
   const pods = container ? withContainer(all, container) : all;
   const { api } = session;
   const holdsLease = pods.length > 1 ? await leaseHolders(api, api.connection.namespace) : () => false;
@@ -36,6 +40,8 @@ export async function chooseContainer(session: Session, all: V1Pod[], container:
     candidates.length > 1 ? await pLimit(CONCURRENCY).map(candidates, (one) => takeSample(session, one)) : [];
   const leads = ({ pod, report }: Sample): boolean => holdsLease(pod) || report.runs.at(-1)?.lease?.state === "held";
   const reasons: [string, (sample: Sample) => boolean][] = [
+    // Only the leader works on an object.
+    ["is the leader", (sample) => object !== undefined && leads(sample)],
     ["is not Ready", ({ pod, report }) => !isReady(pod) && report.verdict !== "standby"],
     ["is the leader", leads],
     ["logs a fault", ({ report }) => report.verdict === "broken"],

@@ -10,7 +10,7 @@ interface PartialObject {
   metadata?: V1ObjectMeta;
 }
 
-const acceptOnly = (kind: string): string => `application/json;as=${kind};g=meta.k8s.io;v=v1`;
+export const acceptOnly = (kind: string): string => `application/json;as=${kind};g=meta.k8s.io;v=v1`;
 
 export async function findObject(
   { group, resource, name, namespace }: CheckOf<"object">,
@@ -23,7 +23,7 @@ export async function findObject(
   const path = collectionPath({ ...served, resource, namespace: served.namespaced ? namespace : "" });
   const found =
     served.namespaced && !namespace
-      ? await firstIn(api, path, `metadata.name=${name.replace(/[\\,=]/g, "\\$&")}`)
+      ? await firstIn(api, path, byName(name))
       : await api.find<PartialObject>(path + apiPath`/${name}`, { accept: acceptOnly("PartialObjectMetadata") });
   const { metadata } = found ?? {};
   return {
@@ -38,11 +38,16 @@ export async function findAnyObject(check: CheckOf<"any-object">, api: Api): Pro
   return { exists: (await firstIn(api, collectionPath(check))) !== undefined };
 }
 
+/** The field selector for one name. */
+export function byName(name: string): string {
+  return `metadata.name=${name.replace(/[\\,=]/g, "\\$&")}`;
+}
+
 function refuseSecrets(resource: string): void {
   if (resource.toLowerCase() === "secrets") throw new Error("this tool never reads Secrets");
 }
 
-function collectionPath(ref: { group: string; version: string; resource: string; namespace?: string }): string {
+export function collectionPath(ref: { group: string; version: string; resource: string; namespace?: string }): string {
   const scope = ref.namespace ? apiPath`/namespaces/${ref.namespace}` : "";
   return groupPath(ref.group, ref.version) + scope + apiPath`/${ref.resource}`;
 }

@@ -1,6 +1,6 @@
 import type { Origin } from "../../model/evidence.js";
-import type { Question } from "../../model/snapshot.js";
 import type { Feed, MemorySource } from "../live/sampler.js";
+import { LocalMemory } from "../process/local-memory.js";
 import { type Endpoint, type EndpointAccess, PAGES, type Page } from "../url/pages.js";
 import type { ContainerWatch } from "./container-watch.js";
 import { instancesOf } from "./instances.js";
@@ -10,6 +10,7 @@ import type { PodMemory } from "./pod-memory.js";
 import { nameOf, specOf } from "./pods.js";
 import { declaredPorts, loggedPorts, portsFor } from "./ports.js";
 import type { Session } from "./session.js";
+import type { AskedObject } from "./why/object.js";
 
 export interface PodFeedOptions {
   /** By default, all. */
@@ -19,18 +20,19 @@ export interface PodFeedOptions {
   /** Asked in place of any port-forward. */
   direct: Endpoint[];
   access: EndpointAccess;
-  /** The container's memory, where the pod runs on this machine. */
-  localMemory?: MemorySource;
+  /** The container's process, where the pod runs on this machine. */
+  pid?: number;
   podMemory?: PodMemory;
-  question?: Question;
+  object?: AskedObject;
 }
 
 /** Leads the sampler to a container's current instance: its ports, and its memory. */
-export class PodFeed implements Feed {
+export class PodFeed implements Feed, Disposable {
   readonly pages: readonly Page[];
   readonly named: Page[];
   readonly signal: AbortSignal;
   readonly memory: MemorySource | undefined;
+  private readonly local: LocalMemory | undefined;
   private readonly forwards = new Map<number, Endpoint>();
 
   constructor(
@@ -40,10 +42,11 @@ export class PodFeed implements Feed {
     private readonly options: PodFeedOptions,
     readonly ask?: () => Promise<void>,
   ) {
-    const { ports, localMemory, podMemory, question } = options;
+    const { ports, pid, podMemory, object: { question } = {} } = options;
     this.pages = options.pages ?? PAGES;
     this.named = PAGES.filter((page) => ports[page] !== undefined);
     this.signal = session.api.signal;
+    this.local = pid === undefined ? undefined : LocalMemory.below(pid, this.signal, question);
     this.memory = podMemory
       ? {
           name: `pod/${nameOf(watch.podContainer.pod)} memory`,
@@ -51,7 +54,7 @@ export class PodFeed implements Feed {
           read: (residentBytes) =>
             podMemory.read({ session, notes, question, target: { ...watch.podContainer, residentBytes } }),
         }
-      : localMemory;
+      : this.local;
   }
 
   life(): Omit<Origin, "source"> | undefined {
@@ -82,5 +85,9 @@ export class PodFeed implements Feed {
   /** An endpoint remembers that its port was silent. */
   forget(): void {
     this.forwards.clear();
+  }
+
+  [Symbol.dispose](): void {
+    this.local?.[Symbol.dispose]();
   }
 }

@@ -1,6 +1,6 @@
 import type { V1DaemonSet, V1Deployment, V1StatefulSet } from "@kubernetes/client-node";
 import type { Api } from "../../kube/api.js";
-import { describeTarget, type Target, workloadPath } from "./workloads.js";
+import { type AttachTarget, describeTarget, workloadPath } from "./workloads.js";
 
 type Rolling = V1Deployment & V1StatefulSet & V1DaemonSet;
 
@@ -10,7 +10,7 @@ const ROLLING_KINDS = ["Deployment", "StatefulSet", "DaemonSet"];
  * Says so while a workload has pods of an older template, or lacks some of the newest. It follows `kubectl rollout
  * status`, less readiness: https://github.com/kubernetes/kubectl/blob/v0.34.3/pkg/polymorphichelpers/rollout_status.go
  */
-export async function unfinishedRollout(api: Api, target: Target): Promise<string | undefined> {
+export async function unfinishedRollout(api: Api, target: AttachTarget): Promise<string | undefined> {
   if ("selector" in target || !ROLLING_KINDS.includes(target.type.kind)) return undefined;
   // Whoever may not read the workload is still shown its newest pods, and any other failure recurs when they are listed.
   const workload = await api.json<Rolling>(workloadPath(api, target)).catch(() => undefined);

@@ -11,8 +11,6 @@ import type { Session } from "./session.js";
 
 export interface VisitOptions extends PodFeedOptions {
   sinceMs?: number;
-  /** Is told the id that the container has in the evidence, before anything is read. */
-  begin?(process: string): void;
 }
 
 /** A kubelet keeps 10 MiB of a log unless it is told otherwise. */
@@ -21,7 +19,7 @@ const LOG_BOUNDS = { bytes: 32 * 1024 * 1024, lastLines: 20_000 };
 const FIRST_RENEWAL_MS = 5000;
 
 /** All that is collected about the one container that was chosen. */
-export class Visit {
+export class Visit implements Disposable {
   readonly notes: Notes;
   private readonly watch: ContainerWatch;
   private readonly feed: PodFeed;
@@ -48,7 +46,7 @@ export class Visit {
     this.sampler = new Sampler(session, this.feed);
     this.checker = new Checker(session);
     for (const remark of choice.remarks) this.notes.remark(remark);
-    options.begin?.(this.notes.process);
+    for (const observation of options.object?.observations ?? []) this.notes.observe("cluster", observation);
   }
 
   get pod(): V1Pod {
@@ -105,6 +103,10 @@ export class Visit {
   abandon(): void {
     this.watch.end();
     this.notes.remark("Interrupted; this is the start as far as it had got.");
+  }
+
+  [Symbol.dispose](): void {
+    this.feed[Symbol.dispose]();
   }
 
   private async readAll(): Promise<void> {

@@ -17,8 +17,9 @@ const TYPES = [
 ] as const;
 
 type WorkloadType = (typeof TYPES)[number];
-type Named = { type: WorkloadType; name: string };
-export type Target = Named | { selector: string };
+/** `isController`: `--controller` named it, so `-n` is not its namespace. */
+type Named = { type: WorkloadType; name: string; isController?: boolean };
+export type AttachTarget = Named | { selector: string };
 
 interface Workload {
   spec?: { selector?: V1LabelSelector; replicas?: number };
@@ -31,7 +32,7 @@ export function findType(word: string): WorkloadType | undefined {
 }
 
 /** `POD`, `TYPE/NAME` or `TYPE NAME`. */
-export function parseTarget(words: readonly string[]): Target {
+export function parseTarget(words: readonly string[]): AttachTarget {
   const [first = "", second, ...more] = words.flatMap((word) => word.split("/"));
   if (more.length > 0) throw new UserError(`attach takes one POD or TYPE/NAME, not "${words.join(" ")}"`);
   const type = findType(second === undefined ? "pod" : first);
@@ -44,11 +45,21 @@ export function parseTarget(words: readonly string[]): Target {
   return { type, name };
 }
 
-export function describeTarget(target: Target): string {
+/** `[NAMESPACE/]TYPE/NAME` */
+export function parseController(text: string): { namespace?: string; target: AttachTarget } {
+  const [, namespace, type = "", name = ""] = /^(?:([a-z0-9-]+)\/)?([^/]+)\/([^/]+)$/.exec(text) ?? [];
+  if (!findType(type))
+    throw new UserError(
+      `--controller takes a workload as [NAMESPACE/]TYPE/NAME, such as shop/deploy/orders, not "${text}"`,
+    );
+  return { namespace, target: { ...parseTarget([type, name]), isController: true } };
+}
+
+export function describeTarget(target: AttachTarget): string {
   return "selector" in target ? `-l ${target.selector}` : `${target.type.spellings[0]}/${target.name}`;
 }
 
-export async function podsOf(api: Api, target: Target): Promise<V1Pod[]> {
+export async function podsOf(api: Api, target: AttachTarget): Promise<V1Pod[]> {
   const { namespace } = api.connection;
   try {
     if (!("selector" in target))
@@ -58,8 +69,9 @@ export async function podsOf(api: Api, target: Target): Promise<V1Pod[]> {
     return pods;
   } catch (error) {
     if ("selector" in target || !hasStatus(error, 404)) throw connectionFailure(api.connection, error);
-    const hint = target.type.kind === "Pod" ? ", or a workload as TYPE/NAME" : "";
-    throw new UserError(`${describeTarget(target)} not found in namespace ${namespace}; name another with -n${hint}`);
+    const orWorkload = target.type.kind === "Pod" ? ", or a workload as TYPE/NAME" : "";
+    const hint = target.isController ? `as --controller NAMESPACE/${describeTarget(target)}` : `with -n${orWorkload}`;
+    throw new UserError(`${describeTarget(target)} not found in namespace ${namespace}; name another ${hint}`);
   }
 }
 

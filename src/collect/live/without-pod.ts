@@ -1,7 +1,7 @@
 import { readlinkSync } from "node:fs";
-import type { Question } from "../../model/snapshot.js";
 import { UserError } from "../../util/errors.js";
 import type { Collection } from "../advisor.js";
+import type { AskedObject } from "../cluster/why/object.js";
 import { LocalMemory } from "../process/local-memory.js";
 import { type Endpoint, PAGES } from "../url/pages.js";
 import { Sampler } from "./sampler.js";
@@ -14,9 +14,7 @@ interface Options {
   signal: AbortSignal;
   /** Whether a report is worth making even if nothing answers. */
   hasOtherEvidence: boolean;
-  question?: Question;
-  /** Is told the id that the process has in the evidence, before the first sample. */
-  begin?(process: string | undefined): void;
+  object?: AskedObject;
   /** Puts the diagnosis's open questions to a cluster, where the user has named one. */
   ask?(): Promise<void>;
 }
@@ -24,14 +22,14 @@ interface Options {
 /** Collects the debug pages and the memory of one process that is in no pod. Says so if it has ended. */
 export async function collectWithoutPod(collection: Collection, options: Options): Promise<string | undefined> {
   const { sink, advisor, progress } = collection;
-  const { endpoints, pid, signal, hasOtherEvidence, question, ask } = options;
+  const { endpoints, pid, signal, hasOtherEvidence, object, ask } = options;
   const pidName = pid === undefined ? undefined : `pid ${pid}`;
   const source = [pidName ?? [], ...endpoints.map(({ name }) => name)].flat().join(", ");
   // A log that names its one pod is about the same process as the samples.
   const [logged, ...others] = advisor.report().processes;
   const life = { process: others.length === 0 && logged?.pod ? logged.id : pidName };
-  options.begin?.(life.process);
-  using memory = pid === undefined ? undefined : LocalMemory.below(pid, signal, { question });
+  for (const observation of object?.observations ?? []) sink.observe({ ...life, source: "cluster" }, observation);
+  using memory = pid === undefined ? undefined : LocalMemory.below(pid, signal, object?.question);
   const pages = endpoints.length > 0 ? PAGES : [];
   const sampler = new Sampler(collection, { pages, endpoints: () => endpoints, memory, life: () => life, signal, ask });
   progress(`Reading ${source}`);

@@ -1,6 +1,6 @@
 import { findGoProcess } from "../../inspect/find.js";
 import { Inspector } from "../../inspect/inspector.js";
-import type { Inspection, ReadOptions } from "../../model/snapshot.js";
+import type { Inspection, Question } from "../../model/snapshot.js";
 import type { MemorySource } from "../live/sampler.js";
 import { gapOf } from "./gaps.js";
 
@@ -15,12 +15,12 @@ export class LocalMemory implements MemorySource, Disposable {
     /** Gives the controller's process id, where there is one yet. */
     private readonly search: () => number | undefined,
     private readonly signal: AbortSignal,
-    private readonly options: ReadOptions = {},
+    private readonly question?: Question,
   ) {}
 
   /** That process, or the Go controller that it has started. */
-  static below(pid: number, signal: AbortSignal, options: ReadOptions): LocalMemory {
-    return new LocalMemory(() => findGoProcess(pid) ?? pid, signal, options);
+  static below(pid: number, signal: AbortSignal, question?: Question): LocalMemory {
+    return new LocalMemory(() => findGoProcess(pid) ?? pid, signal, question);
   }
 
   /** A build's tools come and go before the controller does, so the search goes on until a process has informers. */
@@ -29,7 +29,7 @@ export class LocalMemory implements MemorySource, Disposable {
     const pid = hasInformers ? this.inspector?.pid : this.search();
     if (pid !== this.inspector?.pid) {
       this.inspector?.close();
-      this.inspector = pid === undefined ? undefined : new Inspector(pid, this.options);
+      this.inspector = pid === undefined ? undefined : new Inspector(pid, { question: this.question });
     }
     return pid;
   }
