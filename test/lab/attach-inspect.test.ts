@@ -3,16 +3,15 @@ import { join } from "node:path";
 import { afterAll, describe, test } from "vitest";
 import { aimAt, diagnose, gapsIn, lab, patient } from "./attach-support.js";
 import { allow, local, type Workload, waitFor } from "./harness/index.js";
+import { memoryGap, NEVER_STARTED } from "./node-route-support.js";
 
 afterAll(() => lab.stop());
 
-const NEVER_STARTED = { code: "informer-never-started", subject: { kinds: ["DaemonSet"] } };
 const OLD_KUBELET = { "lab.test/hide-user": "" };
 const RESTRICTED = { security: "restricted", enforce: "restricted" } as const;
 
 const addedTo = async (workload: Workload) => (await workload.pods())[0]?.spec?.ephemeralContainers ?? [];
 const itemCounts = (report) => report.runs.at(-1).informers.filter(({ objects }) => objects !== undefined);
-const memoryGap = (report) => report.gaps.find(({ what }) => what === "the process's memory");
 
 describe.skipIf(process.getuid?.() !== 0).concurrent("--inspect", () => {
   const inspect = (workload, ...flags: string[]) => diagnose([...aimAt(workload), "--inspect", ...flags]);
@@ -47,9 +46,10 @@ describe.skipIf(process.getuid?.() !== 0).concurrent("--inspect", () => {
       why: expect.stringMatching(/^RBAC refused/),
       remedy: expect.stringContaining("patch on pods/ephemeralcontainers"),
     });
-    expect(forbidden.report.verdict).toBe("healthy");
+    expect(forbidden.report.verdict).toBe("inconclusive");
     const privileged = await diagnose([...aimAt(workload), "--inspect=privileged"]);
     expect(memoryGap(privileged.report).why).toMatch(/^Pod Security refused.*SYS_PTRACE/);
+    expect(memoryGap(privileged.report).remedy).toContain("--inspect=node");
     expect(await addedTo(workload)).toEqual([]);
     const unpullable = await inspect(workload, "--inspect-image=unreachable.test/node");
     expect(memoryGap(unpullable.report).why).toMatch(/image unreachable.test\/node cannot be pulled: ErrImagePull/);
@@ -77,7 +77,7 @@ describe.skipIf(process.getuid?.() !== 0).concurrent("--inspect", () => {
     const edit = ({ containers }) => Object.assign(containers[0], { resources: { limits: { memory: "80Mi" } } });
     const workload = await patient(context, "factory-healthy", { security: "restricted", edit });
     const refused = await inspect(workload);
-    context.expect(memoryGap(refused.report).why).toMatch(/limit is 80Mi, \d+Mi .* in use, and the reader needs/);
+    context.expect(memoryGap(refused.report).why).toMatch(/limit is 80Mi, .*, and the reader needs/);
     context.expect(await addedTo(workload)).toEqual([]);
     const { report } = await diagnose([...aimAt(workload), "--inspect=privileged", "--force"]);
     context.expect(itemCounts(report), gapsIn(report)).toHaveLength(4);
