@@ -5,6 +5,8 @@ import { describeError } from "../../util/describe-error.js";
 
 /** Writes down what is learnt about one process. What is seen again, as while following, is written once. */
 export class Notes {
+  /** Everything has been read once, so an interrupt only ends the wait for more. */
+  isComplete = false;
   private readonly written = new Set<string>();
 
   constructor(
@@ -35,6 +37,7 @@ export class Notes {
 
   /** A request failed. `right` is what it takes, such as `get on pods/log`. */
   failed(what: string, error: unknown, right: string, { harmless = false } = {}): void {
+    if (this.isComplete && this.api.interrupt.aborted) return;
     const remedy = hasStatus(error, 403) ? `Ask for ${right}.` : undefined;
     // An interrupt or a silent server fails everything that is left, which is one gap.
     if (error === this.api.signal.reason) this.gap("the rest of the evidence", describeError(error));

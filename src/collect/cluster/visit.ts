@@ -68,6 +68,7 @@ export class Visit implements Disposable {
   /** Reads everything the first time. After that it reads on in the log, and renews the rest now and then. */
   async gather(): Promise<void> {
     if (this.gatheredAt === 0) return await this.readAll();
+    this.notes.isComplete = true;
     await this.watch.poll();
     await this.noticeChange();
     this.isFresh = false;
@@ -99,9 +100,10 @@ export class Visit implements Disposable {
     for (const gap of sampler.pageGaps(cause)) notes.observe("cluster", gap);
   }
 
-  /** Ends a visit that was interrupted between two polls, when nothing was being read. */
+  /** Ends a visit that was interrupted while it waited for more. */
   abandon(): void {
     this.watch.end();
+    if (this.sampler.memoryGap) this.notes.observe("cluster", this.sampler.memoryGap);
     this.notes.remark("Interrupted; this is the start as far as it had got.");
   }
 

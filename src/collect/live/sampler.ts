@@ -176,7 +176,8 @@ export class Sampler {
     const { snapshots = [], gap } = (await this.feed.memory?.read(this.pages.residentBytes)) ?? {};
     if (snapshots.some((snapshot) => !("refused" in snapshot))) this.memory = "read";
     else this.memory = this.memory === "read" && !gap ? "spent" : "failed";
-    this.memoryGap = gap;
+    // A read that was cut short says nothing against the snapshots before it.
+    if (!this.feed.signal.aborted || this.snapshots === 0) this.memoryGap = gap;
     this.undelivered.push(...snapshots);
     if (snapshots.length > 0) this.readAt = Date.now();
   }
