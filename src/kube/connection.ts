@@ -1,6 +1,6 @@
 import type { TLSSocket } from "node:tls";
 import { isDeepStrictEqual } from "node:util";
-import { type Identity, loadIdentity, unusableCredentials } from "./credentials.js";
+import { type Login, loadIdentity, unusableCredentials } from "./credentials.js";
 import type { Surroundings } from "./exec-plugin.js";
 import { type ConnectionFlags, selectCluster } from "./kubeconfig.js";
 import { Transport } from "./transport.js";
@@ -12,7 +12,7 @@ export interface Credentials {
   /** Holds the TLS settings and the proxy. It stays the same object until a certificate changes. */
   agent: Transport;
   /** Authorization and impersonation. */
-  headers: Identity["headers"];
+  headers: Login["headers"];
   /** A new, verified connection to an HTTPS server, for a caller that speaks HTTP/2 over it. */
   dial(protocols: string[]): Promise<TLSSocket>;
 }
@@ -47,7 +47,7 @@ export function openConnection(
   let latest: Credentials | undefined;
   let expiresAt = 0;
 
-  function transportFor({ tls }: Identity): Transport {
+  function transportFor({ tls }: Login): Transport {
     if (latest && isDeepStrictEqual(latest.agent.settings, tls)) return latest.agent;
     const transport = new Transport({ server, proxy, timeoutMs }, tls, env);
     transports.push(transport);

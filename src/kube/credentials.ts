@@ -14,7 +14,7 @@ import { checkPluginPolicy } from "./plugin-policy.js";
 import type { TlsSettings } from "./transport.js";
 
 /** Who the user is and whom they trust, as of now. */
-export interface Identity {
+export interface Login {
   tls: TlsSettings;
   headers: Record<string, string | string[]>;
   /** In milliseconds since the epoch. */
@@ -26,7 +26,7 @@ const REREAD_MS = 60_000;
 /** kubectl dropped these in 1.26; client-node still has them. */
 const LIBRARY_PROVIDERS = ["gcp", "azure"];
 
-export async function loadIdentity(selection: Selection, surroundings: Surroundings): Promise<Identity> {
+export async function loadIdentity(selection: Selection, surroundings: Surroundings): Promise<Login> {
   // Like kubectl, never send the user's secrets over plain HTTP.
   const { user, cluster } = selection.server.protocol === "https:" ? selection : { user: {}, cluster: {} };
   const issued = await issue({ ...selection, user }, surroundings);
@@ -108,7 +108,7 @@ function ownToken({ token, tokenFile }: UserEntry): string | undefined {
   }
 }
 
-function impersonationHeaders(user: UserEntry): Identity["headers"] {
+function impersonationHeaders(user: UserEntry): Login["headers"] {
   if (!user.as) return {};
   const extras = Object.entries(user["as-user-extra"] ?? {});
   // Go sends a name as UTF-8, and Node takes each character of a header for one byte.

@@ -1,6 +1,6 @@
+import { existsSync, readFileSync } from "node:fs";
+import { isIPv6 } from "node:net";
 import { UserError } from "../util/errors.js";
-import { inPodEntries } from "./in-pod.js";
-import { checkEntries } from "./kubeconfig-conflicts.js";
 import {
   type ClusterEntry,
   type ContextEntry,
@@ -141,4 +141,48 @@ function serverUrl(cluster: ClusterEntry, user: UserEntry): URL {
   const address = server.includes("://") ? server : `${hasTlsSettings ? "https" : "http"}://${server}`;
   if (/^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
   throw new UserError(`the API server's address "${server}" is not an http or https URL`);
+}
+
+/**
+ * Refuses what kubectl refuses, where going on would mean guessing whom to trust or whom to act as.
+ * https://github.com/kubernetes/client-go/blob/v0.37.2/tools/clientcmd/validation.go
+ */
+function checkEntries(server: URL, cluster: ClusterEntry, user: UserEntry): void {
+  if (!user.as && (user["as-groups"]?.length || user["as-uid"] || user["as-user-extra"])) {
+    throw new UserError("impersonating a group, a UID or an extra needs a user too; add --as");
+  }
+  if (server.protocol !== "https:") return;
+  const { "certificate-authority": caFile, "certificate-authority-data": caData } = cluster;
+  const conflicts: [unknown, string][] = [
+    [(caFile || caData) && cluster["insecure-skip-tls-verify"], "a certificate authority and insecure-skip-tls-verify"],
+    [caFile && caData, "certificate-authority and certificate-authority-data"],
+    [user["client-certificate"] && user["client-certificate-data"], "client-certificate and client-certificate-data"],
+    [(user.token || user.tokenFile) && user.username, "a token and a username"],
+    [user.exec && user["auth-provider"], "exec and auth-provider"],
+  ];
+  const [, both] = conflicts.find(([applies]) => applies) ?? [];
+  if (both) throw new UserError(`the kubeconfig sets both ${both}; keep one`);
+  const hasCertificate = user["client-certificate"] || user["client-certificate-data"];
+  if (hasCertificate && !user["client-key"] && !user["client-key-data"]) {
+    throw new UserError("the client certificate needs a client-key too");
+  }
+}
+
+const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+/** The pod's own cluster and account, where this program runs in one. */
+function inPodEntries(
+  env: NodeJS.ProcessEnv,
+): { cluster: ClusterEntry; user: UserEntry; namespace: string } | undefined {
+  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
+  if (!host || !port || !existsSync(`${SERVICE_ACCOUNT}/token`)) return undefined;
+  const namespaceFile = `${SERVICE_ACCOUNT}/namespace`;
+  return {
+    cluster: {
+      server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
+      "certificate-authority": `${SERVICE_ACCOUNT}/ca.crt`,
+    },
+    user: { tokenFile: `${SERVICE_ACCOUNT}/token` },
+    namespace: env.POD_NAMESPACE || (existsSync(namespaceFile) ? readFileSync(namespaceFile, "utf8").trim() : ""),
+  };
 }

@@ -4,7 +4,7 @@ import tls from "node:tls";
 import { describeError } from "../util/describe-error.js";
 import { hostOf, portOf } from "./address.js";
 import { LONGEST_TIMER_MS, TimeoutError } from "./http.js";
-import { isSocks, proxyHeaders, tunnelThrough } from "./proxy-tunnel.js";
+import { isSocks, proxyHeaders, tunnelThrough } from "./proxy.js";
 import { authorities, checkServerName } from "./trust.js";
 
 /** Certificates and the key are in PEM. */

@@ -29,7 +29,7 @@ export function checkServerName(name: string, certificate: tls.PeerCertificate):
   return tls.checkServerIdentity(name, { ...certificate, subject: { ...certificate.subject, CN: "" } });
 }
 
-/** Like Go, this passes over a block that does not parse. Node would drop all that follows it, and Bun refuse it all. */
+/** Like Go, this skips a block that does not parse. Node would drop all that follows it, and Bun refuse it all. */
 function certificatesIn(bundles: string[]): string[] {
   return distinct(bundles.flatMap((bundle) => bundle.match(PEM_CERTIFICATE) ?? [])).flatMap(
     (pem) => attempt(() => new X509Certificate(pem).toString()) ?? [],

@@ -35,7 +35,7 @@ async function grantTo({ onTestFinished }, { namespace, user }, cluster) {
   await untilGranted(lab.api, user, { cluster }, namespace);
 }
 
-describe.concurrent("a command that confirms a finding shows the fault, and not once it is mended", () => {
+describe.concurrent("a command that confirms a finding shows the fault, and not once it is fixed", () => {
   test("a refused watch", async (context) => {
     const workload = await patient(context, "watch-forbidden", { era: "oldest" });
     const canI = printed(await analyzed(await workload.log()), "auth can-i");

@@ -1,7 +1,7 @@
 import type { RbacV1Subject, V1PolicyRule, V1Role, V1RoleBinding } from "@kubernetes/client-node";
 import type { Api } from "../../../kube/api.js";
 import type { Binding, Standing } from "../../../model/scan.js";
-import { type Collection, keyOf, listEach, type Reach } from "./lists.js";
+import { keyOf, type ListRequest, listEach, type Reach } from "./lists.js";
 
 export type Grants = Pick<Standing, "watchBinding" | "danglingBindings">;
 
@@ -32,7 +32,7 @@ export async function findGrants(
   const noteRole = (role: V1Role): void => void grantsWatch.set(keyOf(role.metadata), allowsWatch(role, covers));
 
   // An operator is often bound in the namespaces that it watches, not in its own.
-  const rbac = (resource: string): Collection => ({
+  const rbac = (resource: string): ListRequest => ({
     base: "/apis/rbac.authorization.k8s.io/v1",
     resource,
     scopes: resource.startsWith("cluster") ? [undefined] : [undefined, namespace],

@@ -3,7 +3,7 @@ import type { Api } from "../../../kube/api.js";
 import { hasStatus } from "../../../kube/api-error.js";
 import { apiPath } from "../../../kube/paths.js";
 
-export interface Collection {
+export interface ListRequest {
   /** Such as `/apis/coordination.k8s.io/v1`. */
   base: string;
   resource: string;
@@ -27,7 +27,7 @@ export interface Reach {
 /** Hands over each object of one list, a page at a time. A list that fails is no reason to end the scan. */
 export async function listEach<T extends KubernetesObject>(
   api: Api,
-  { base, resource, scopes, accept, fieldSelector }: Collection,
+  { base, resource, scopes, accept, fieldSelector }: ListRequest,
   visit: (item: T) => void,
 ): Promise<Reach> {
   let error: unknown;
