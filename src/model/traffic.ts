@@ -64,7 +64,7 @@ export interface Outcome {
   link?: LinkFailure;
   /** The ERROR event that ended a watch. */
   streamError?: { status: number; reason: string };
-  /** The caller hung up first. */
+  /** The caller hung up first. The end of a WebSocket says so either way, except in the recordings of release 0.1. */
   abandoned?: boolean;
   kind?: string;
   objects?: number;
@@ -119,7 +119,20 @@ export interface RequestKind {
   isElection?: boolean;
 }
 
+/** What a list or a watch asks for. */
+export interface ListScope
+  extends Pick<ListOptions, "labelSelector" | "fieldSelector">,
+    Pick<RequestTraits, "metadataOnly"> {
+  group: string;
+  version: string;
+  resource: string;
+  namespace: string;
+  kind?: string;
+}
+
 /** What only API traffic can show. */
 export type TrafficStatement =
   /** The first answered request of its kind. One that `impersonates` uses those rights of the caller, and no other. */
-  RequestKind & { type: "request"; status: number; impersonates?: RequestKind[] };
+  | (RequestKind & { type: "request"; status: number; impersonates?: RequestKind[] })
+  /** The program did not close this watch, and has gone on for longer than a back-off without opening it again. */
+  | { type: "watch-ended"; target: ListScope; by: "server" | "network" };

@@ -2,7 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runCli } from "../cli/run-cli.js";
-import { audit, informer, LIST, PODS, USER } from "./traffic.js";
+import { diagnose } from "../support/diagnose.js";
+import { audit, informer, LIST, NODES, PODS, USER } from "./traffic.js";
 
 const CASES = "test/fixtures/audit";
 const cases = readdirSync(CASES).flatMap((name) =>
@@ -51,4 +52,20 @@ test("a client with thousands of informers costs no other its report, and its fa
   expect(all.findings).toMatchObject([{ code: "rbac-forbidden", subject: { kinds: ["Service"] } }]);
   expect(all.gaps).toMatchObject([{ process: all.processes[0].id, what: "the informers after the first 1,000" }]);
   expect(await analyze(["--client", USER], log)).toMatchObject({ verdict: "healthy", gaps: [] });
+});
+
+test.for([
+  ["is cut", (text) => text.slice(0, 150)],
+  ["has lost its verb", (text) => text.replace('"verb"', '"action"')],
+  ["is cut inside an export's record", (text) => JSON.stringify({ message: text.slice(0, -20) })],
+])("an event that %s keeps the log from being healthy", ([, damage]) => {
+  const sound = informer(0, PODS)
+    .map((event) => `${JSON.stringify(event)}\n`)
+    .join("");
+  const refusal = JSON.stringify(audit(1, "list", NODES + LIST, { code: 403 })[0]);
+  expect(diagnose(sound).verdict).toBe("healthy");
+  expect(diagnose(`${sound}${damage(refusal)}\n`)).toMatchObject({
+    verdict: "inconclusive",
+    gaps: [{ harmless: false }],
+  });
 });

@@ -118,7 +118,7 @@ test("a log line that names an audit ID stays a log line", () => {
   expect(looksLikeTraffic('{"level":"error","msg":"Failed to watch","auditID":"5d1c"}')).toBe(false);
 });
 
-test("damaged records are passed over", () => {
+test("damaged records are a gap, and never a crash", () => {
   const samples = [audit(0, "list", PODS + LIST)[0], JSON.parse(recorded(0, "GET", PODS + LIST)[0])];
   const damaged = fc
     .constantFrom(...samples)
@@ -126,7 +126,7 @@ test("damaged records are passed over", () => {
       fc.dictionary(fc.constantFrom(...Object.keys(sample)), fc.jsonValue()).map((bad) => ({ ...sample, ...bad })),
     );
   fc.assert(fc.property(fc.array(damaged), (records) => void expect(() => factsOf(records)).not.toThrow()));
-  expect(story([JSON.stringify(samples[0]).slice(0, -9)])).toEqual([]);
+  expect(story([JSON.stringify(samples[0]).slice(0, -9)])).toEqual(["observation"]);
 });
 
 test.for<[string, string, object]>([

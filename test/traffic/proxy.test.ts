@@ -252,6 +252,28 @@ describe("an upgrade", () => {
     expect(`${early}${await buffer(socket)}`).toBe("hello again");
   });
 
+  test.for([
+    ["program", true],
+    ["server", false],
+  ])("for a watch is open until the %s sends a close frame", async ([closer, abandoned]) => {
+    const fake = await fakeServer(() => {});
+    const upgraded = once(fake.server, "upgrade");
+    const { request, recorded } = await proxyTo(fake);
+    const answered = once(
+      request(PODS + WATCH, { headers: { ...upgrade.headers, upgrade: "websocket" } }).end(),
+      "upgrade",
+    );
+    const [, server] = await upgraded;
+    server.write("HTTP/1.1 101 OK\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n");
+    const [, program] = await answered;
+    await eventually(() => expect([recorded("started").length, recorded("complete").length]).toEqual([1, 0]));
+    const [first, second] = closer === "program" ? [program, server] : [server, program];
+    const frame = Buffer.from([0x88, 2, 0x03, 0xe8]);
+    first.on("error", () => {}).write(frame);
+    second.on("error", () => {}).once("data", () => second.end(frame));
+    await eventually(() => expect(recorded("complete")).toMatchObject([{ status: 101, abandoned }]));
+  });
+
   test("that the server refuses gets the server's answer", async () => {
     const fake = await fakeServer((_, response) => response.writeHead(403).end("not for you"), { protocol: "https" });
     const { status, body } = await (await proxyTo(fake)).send.http1("/exec", upgrade);

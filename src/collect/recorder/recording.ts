@@ -48,7 +48,8 @@ export class Recording {
     return {
       respond: (head) => {
         status = head.status;
-        if (verb === "watch" && status < 400) record("started", { status });
+        if (status === 101 || (verb === "watch" && status < 400)) record("started", { status });
+        if (status === 101) return;
         body = readBody(head, {
           call,
           wantsObject: ref !== undefined && (ref.resource === "leases" || this.deletes.has(objectKey(ref))),

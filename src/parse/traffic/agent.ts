@@ -2,6 +2,7 @@ const DEFAULT_AGENT = /^(.* kubernetes\/[^/\s]+)\/.*$/s;
 const ELECTION_SUFFIX = /\/leader-election$/;
 const RELEASED_COMPONENT =
   /^(?:kube[\w-]*|cloud-controller-manager)\/v1\.(\d{1,4}\.\d{1,4})\S* .* kubernetes\/[0-9a-f]{7}/;
+const GO_AGENT = /^Go-http-client\/|^\S+ \([a-z]+\/[a-z\d]+\)| kubernetes\//;
 const INTERACTIVE = /^(?:kubectl|oc|k9s|helm|curl|mozilla)(?:\.exe|[\d.]*)?(?:\/|$)/i;
 
 /** One program's clients differ by what `rest.AddUserAgent` appends: `/leader-election`, `/shared-informers`. */
@@ -15,6 +16,11 @@ export function isElectionAgent(agent: string): boolean {
 
 export function isClientGoAgent(agent: string): boolean {
   return agent.includes(" kubernetes/");
+}
+
+/** Also with an agent of its own, if that has client-go's form: `cainjector/v1.16.0 (linux/amd64) cert-manager/`. */
+export function isGoAgent(agent: string): boolean {
+  return GO_AGENT.test(agent);
 }
 
 /** A person's tool, whose failures are no controller's. */

@@ -16,13 +16,16 @@ export class TrafficReader implements LineReader {
   private readonly sequencer = new Sequencer((request) => this.track(request));
   private readonly audited = new BoundedMap<string, ClientTracker>(MOST_CLIENTS);
   private readonly recorded: ClientTracker;
+  private hasUnread = false;
 
   constructor(private readonly emit: EmitFact) {
     this.recorded = new ClientTracker((fact) => emit(fact));
   }
 
   read(line: Line): void {
-    for (const traffic of readTraffic(line.text, line.number)) {
+    const { found, isWhole } = readTraffic(line.text, line.number);
+    if (!isWhole) this.noteUnread(line);
+    for (const traffic of found) {
       if (traffic.type !== "request" || !traffic.caller) this.recorded.see(traffic);
       else if (matters(traffic)) {
         this.directory.learn(traffic, traffic.caller);
@@ -38,6 +41,19 @@ export class TrafficReader implements LineReader {
   end(): void {
     this.flush();
     for (const tracker of this.audited.values()) tracker.endOfLog();
+  }
+
+  /** The event may be the one refusal, or the end of a watch. */
+  private noteUnread({ number: line }: Line): void {
+    if (this.hasUnread) return;
+    this.hasUnread = true;
+    const observation = {
+      type: "gap",
+      what: `some of the API traffic, first on line ${line}`,
+      why: "an event is cut, wrapped, or lacks its verb, URI, stage or time",
+      remedy: "Give the file as it was written or exported, with whole events.",
+    } as const;
+    this.emit({ statement: { type: "observation", observation }, line, text: "" });
   }
 
   private track(request: Request): void {

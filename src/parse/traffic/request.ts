@@ -74,6 +74,12 @@ export function succeeded({ status, link }: Outcome): boolean {
   return link === undefined && status !== undefined && status < 400;
 }
 
+/** Whether a watch has been open for as long as it asked to be. */
+export function ranItsTime(watch: Request, now: Micros): boolean {
+  const seconds = watch.options?.timeoutSeconds;
+  return seconds !== undefined && now - watch.receivedAt >= (seconds - 2) * SECOND;
+}
+
 export function secondsBetween(from: Micros, to: Micros): number {
   return Math.round((to - from) / (SECOND / 10)) / 10;
 }

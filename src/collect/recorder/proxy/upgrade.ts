@@ -6,6 +6,9 @@ import { endToEnd, type Headers } from "./headers.js";
 import { replyOf, type StatusError } from "./reply.js";
 import type { Upstream } from "./upstream.js";
 
+/** Its first byte. The API server's has two bytes of payload, and comes last in what it sends. */
+const CLOSE_FRAME = 0x88;
+
 export interface Upgrade {
   request: http.IncomingMessage;
   socket: Duplex;
@@ -35,7 +38,7 @@ export async function tunnel(
   onward.on("upgrade", (response, peer, peerEarly) => {
     const reply = replyOf(response);
     exchange.respond(headOf(reply));
-    exchange.finish();
+    recordWhoCloses(socket, peer, exchange);
     socket.write(head(101, { ...reply.headers, connection: "Upgrade", upgrade: response.headers.upgrade ?? "" }));
     socket.write(peerEarly);
     peer.write(early);
@@ -50,6 +53,14 @@ export async function tunnel(
     pipeline(response, socket, () => {});
   });
   onward.end();
+}
+
+/** A WebSocket's close frame is answered with another, so the first one tells. Without any, the first to hang up does. */
+function recordWhoCloses(program: Duplex, server: Duplex, exchange: Exchange): void {
+  const closed = (byProgram: boolean) => (): void => exchange.finish({ abandoned: byProgram });
+  program.on("end", closed(true)).on("data", (chunk: Buffer) => chunk[0] === CLOSE_FRAME && closed(true)());
+  server.on("data", (chunk: Buffer) => chunk.at(-4) === CLOSE_FRAME && chunk.at(-3) === 2 && closed(false)());
+  server.on("end", closed(false)).on("close", closed(false));
 }
 
 function pour(from: Duplex, to: Duplex): void {

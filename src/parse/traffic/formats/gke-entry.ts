@@ -15,7 +15,7 @@ export function readGkeEntry(entry: JsonObject, line: number): Request | undefin
   const verb = textOf(payload.methodName)?.split(".").at(-1);
   const path = textOf(payload.resourceName) ?? "";
   const time = parseTime(entry.timestamp);
-  if ((payload.serviceName ?? "k8s.io") !== "k8s.io" || !verb || time === undefined) return undefined;
+  if (isOfOtherService(entry) || !verb || time === undefined) return undefined;
 
   const metadata = objectOf(payload.requestMetadata);
   const status = objectOf(payload.status);
@@ -39,6 +39,11 @@ export function readGkeEntry(entry: JsonObject, line: number): Request | undefin
     refusal: refusalOf(objectOf(entry.labels)),
     holder: holderOf(payload.response),
   };
+}
+
+/** An export may hold the audit entries of all of a project's services. */
+export function isOfOtherService(entry: unknown): boolean {
+  return (objectOf(objectOf(entry).protoPayload).serviceName ?? "k8s.io") !== "k8s.io";
 }
 
 /** Reads `core/v1/namespaces/shop/pods` and `apps/v1/daemonsets`. */

@@ -54,5 +54,7 @@ export function readRecording(record: unknown, line: number): Traffic | undefine
     return { type, line, ...mark };
   }
   const { event: stage, method, uri, ...request } = output;
-  return { type: "request", stage, line, ...request, ...readApiCall(method, uri) };
+  // Release 0.1 recorded a WebSocket as complete as soon as it was open.
+  const isStillOpen = request.status === 101 && request.abandoned === undefined;
+  return { type: "request", stage: isStillOpen ? "started" : stage, line, ...request, ...readApiCall(method, uri) };
 }

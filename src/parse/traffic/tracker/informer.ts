@@ -1,10 +1,20 @@
 import { isOpening } from "../../../kube/paths.js";
 import type { Micros } from "../../../model/evidence.js";
-import type { Statement, Target } from "../../../model/facts.js";
+import type { Statement } from "../../../model/facts.js";
+import type { ListScope } from "../../../model/traffic.js";
 import { SECOND } from "../../../util/time.js";
-import { isRecorded, type Place, type Request, secondsBetween, succeeded } from "../request.js";
+import {
+  isRecorded,
+  type Place,
+  type Request,
+  ranItsTime,
+  secondsBetween,
+  succeeded,
+  type Traffic,
+} from "../request.js";
 import { failureOf } from "./failure.js";
 import { quote, quoteFailure, type Say } from "./say.js";
+import { WatchGap } from "./watch-gap.js";
 
 type InformerStatement = Extract<Statement, { type: "informer" }>;
 
@@ -32,6 +42,7 @@ export class Informer {
   /** A list that no watch has followed yet. It may still have a next page, or fail to decode. */
   listed?: Request;
   stopped = false;
+  private readonly gap = new WatchGap();
   private started = false;
   private streamEnded = false;
   private unwatchedLists = 0;
@@ -40,7 +51,7 @@ export class Informer {
   private nextWarning = Number.POSITIVE_INFINITY;
 
   constructor(
-    private target: Target,
+    private target: ListScope,
     readonly instance: number,
     private readonly say: Say,
   ) {}
@@ -58,6 +69,7 @@ export class Informer {
   }
 
   begin(request: Request): void {
+    this.gap.begin(request);
     const resumes = request.verb === "watch" && !request.options?.streaming;
     if (resumes) this.resume(request);
     else if (!request.options?.continued) this.beginList(request);
@@ -97,6 +109,17 @@ export class Informer {
     if (!this.listed || this.listed.more || this.unwatchedLists !== 1) return;
     this.saySynced(this.listed);
     this.unwatchedLists = 0;
+  }
+
+  /** Stops it if its watch has died. `silently`: another replica still has this informer. */
+  checkWatch(now: Traffic, silently: () => boolean): void {
+    const dead = this.gap.takeDead(now);
+    if (!dead) return;
+    this.stop({ silently: true });
+    if (silently()) return;
+    const text = quote(dead.watch, dead.how);
+    this.sayEvent("stopped", dead.watch, text);
+    this.say({ type: "watch-ended", target: this.target, by: dead.by }, dead.watch, text);
   }
 
   hasGoneQuiet(now: Micros): boolean {
@@ -164,6 +187,7 @@ export class Informer {
       this.openWatch({ ...request, time: this.open.time });
     this.open = undefined;
     this.last = request;
+    this.gap.finish(request);
     this.sayFailure(request);
     if (request.verb !== "list") return;
     if (!succeeded(request) || request.abandoned) {
@@ -219,12 +243,6 @@ export class Informer {
     const { target, instance } = this;
     this.say({ type: "informer", event, target, instance, ...details }, place, text);
   }
-}
-
-/** Whether a watch has been open for as long as it asked to be. */
-export function ranItsTime(watch: Request, now: Micros): boolean {
-  const seconds = watch.options?.timeoutSeconds;
-  return seconds !== undefined && now - watch.receivedAt >= (seconds - 2) * SECOND;
 }
 
 function sum(a: number | undefined, b: number | undefined): number | undefined {

@@ -2,7 +2,7 @@ import { isOpening } from "../../../kube/paths.js";
 import type { Micros } from "../../../model/evidence.js";
 import type { ResourceRef } from "../../../model/traffic.js";
 import { BoundedMap } from "../../../util/bounded-map.js";
-import type { Place, Request } from "../request.js";
+import type { Request, Traffic } from "../request.js";
 import { ClientLimit } from "./client-limit.js";
 import type { Informer } from "./informer.js";
 import { type Say, targetOf } from "./say.js";
@@ -31,10 +31,13 @@ export class Informers {
     return this.groupOf(list, ref).keep(list, isGivenUp);
   }
 
-  wait(now: Place): void {
+  wait(now: Traffic): void {
     for (const group of this.groups.values()) {
       for (const informer of group.informers) {
         informer.wait(now);
+        // Requests do not say which of two informers on one target they are from.
+        if (group.informers.every(({ open }) => !open))
+          informer.checkWatch(now, () => this.livesOn(informer, group.key));
         if (informer.hasGoneQuiet(now.time)) informer.stop({ silently: this.livesOn(informer, group.key) });
       }
     }

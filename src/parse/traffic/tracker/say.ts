@@ -1,11 +1,11 @@
-import type { Statement, Target } from "../../../model/facts.js";
-import type { ResourceRef } from "../../../model/traffic.js";
+import type { Statement } from "../../../model/facts.js";
+import type { ListScope, ResourceRef } from "../../../model/traffic.js";
 import type { Place, Request } from "../request.js";
 
 /** States a fact, with the quote that a report shows for it. */
 export type Say = (statement: Statement, place: Place, text: string) => void;
 
-export function targetOf({ group, version, resource, namespace }: ResourceRef): Target {
+export function targetOf({ group, version, resource, namespace }: ResourceRef): ListScope {
   return { group, version, resource, namespace };
 }
 

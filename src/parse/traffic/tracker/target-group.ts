@@ -1,9 +1,9 @@
 import { isOpening } from "../../../kube/paths.js";
-import type { Target } from "../../../model/facts.js";
+import type { ListScope } from "../../../model/traffic.js";
 import { SECOND } from "../../../util/time.js";
 import { isClientGoAgent, isInteractiveAgent } from "../agent.js";
-import { type Request, succeeded } from "../request.js";
-import { Informer, ranItsTime } from "./informer.js";
+import { type Request, ranItsTime, succeeded } from "../request.js";
+import { Informer } from "./informer.js";
 import type { Say } from "./say.js";
 
 const MOST_DUPLICATES = 64;
@@ -28,7 +28,7 @@ export class TargetGroup {
 
   constructor(
     readonly key: string,
-    private readonly target: Target,
+    private readonly target: ListScope,
     private readonly say: Say,
   ) {}
 
