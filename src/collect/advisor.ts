@@ -15,7 +15,7 @@ export interface Advisor {
   endpoints(process: string): LoggedPort[];
   wantsSecondSample(process: string): boolean;
   /** How long to wait until one more look at the memory would settle something. */
-  nextLookMs?(process: string): number | undefined;
+  nextLookMs(process: string): number | undefined;
 }
 
 /** What a collector of live evidence writes to, and whom it asks what is still missing. */

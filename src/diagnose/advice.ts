@@ -1,4 +1,4 @@
-import type { ProcessReport, Step } from "../model/report.js";
+import type { PathStep, ProcessReport, Step } from "../model/report.js";
 import {
   howToCollect,
   howToDump,
@@ -11,6 +11,7 @@ import { podArguments } from "../rules/support/phrases.js";
 import { toSteps } from "../rules/support/rule.js";
 import { libraryOf, type Run } from "../startup/index.js";
 import { listed } from "../util/words.js";
+import { caveatOn, howToAskWhy, pathOf, unseenSteps } from "./path.js";
 import type { JudgedProcess } from "./process.js";
 import { stepAsText } from "./steps.js";
 
@@ -25,7 +26,7 @@ function unseenInformers({ informers }: Run): string {
   return `${what}: at default verbosity a healthy one logs nothing, and nor does one that was never started.`;
 }
 
-function unseenOf(run: Run): string[] {
+function unseenOf(run: Run, path: PathStep[]): string[] {
   const streamsMayBeOpen =
     run.completion?.by === "informers" && run.informers.some(({ streaming, synced }) => streaming && !synced);
   const pending = [...run.controllers, ...run.waiters]
@@ -35,9 +36,7 @@ function unseenOf(run: Run): string[] {
     ...(pending.length > 0 ? [`The end of the wait for ${listed(pending)}.`] : []),
     ...(run.shows.has("every-start") || run.snapshot ? [] : [unseenInformers(run)]),
     ...(streamsMayBeOpen ? ["Whether its streaming lists ended: an audit log does not show their bookmark."] : []),
-    ...(!lacksGoroutines(run)
-      ? []
-      : ["A blocked handler or a dead channel source: only a goroutine dump shows those."]),
+    ...unseenSteps(path, run),
   ];
 }
 
@@ -73,13 +72,24 @@ function nextOf(run: Run): Step[] {
   ];
 }
 
-export function adviceOn(process: JudgedProcess): Pick<ProcessReport, "summary" | "unseen" | "next" | "nextSteps"> {
-  const { verdict, latest } = process;
-  const told = process.findings.flatMap(({ confirm }) => toSteps(confirm ?? []).map(stepAsText));
-  const nextSteps = verdict === "inconclusive" ? nextOf(latest.run).filter((it) => !told.includes(stepAsText(it))) : [];
+type Advice = Pick<ProcessReport, "summary" | "unseen" | "path" | "caveat" | "next" | "nextSteps">;
+
+export function adviceOn(id: string, process: JudgedProcess): Advice {
+  const {
+    verdict,
+    findings,
+    latest: { run },
+  } = process;
+  const told = findings.flatMap(({ confirm }) => toSteps(confirm ?? []).map(stepAsText));
+  const path = verdict === "healthy" ? pathOf(run) : undefined;
+  const steps = verdict === "inconclusive" ? nextOf(run) : [];
+  if (path && !run.question && findings.every(({ severity }) => severity === "note")) steps.push(howToAskWhy(id, run));
+  const nextSteps = steps.filter((it) => !told.includes(stepAsText(it)));
   return {
     summary: summaryOf(process),
-    unseen: verdict === "healthy" ? unseenOf(latest.run) : [],
+    unseen: path ? unseenOf(run, path) : [],
+    path,
+    caveat: path && caveatOn(run),
     next: nextSteps.map(stepAsText),
     nextSteps,
   };

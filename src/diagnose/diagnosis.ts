@@ -10,8 +10,10 @@ import { programOf } from "../parse/logs/programs/index.js";
 import {
   buildRuns,
   FoldedInput,
+  freshnessOf,
   groupByProcess,
   isUndecided,
+  nextLookForQueuesMs,
   type Observed,
   type Place,
   type ProcessEvidence,
@@ -41,6 +43,8 @@ export class Diagnosis implements EvidenceSink {
   private readonly observed: Observed[] = [];
   private readonly gaps: ProcessGap[] = [];
   private readonly remarks: string[] = [];
+  /** The time of each process's latest snapshot. */
+  private readonly lastLooks = new Map<string | undefined, Micros>();
   private firstOrigin: Origin | undefined;
 
   open(origin: Origin): ByteSink {
@@ -62,7 +66,7 @@ export class Diagnosis implements EvidenceSink {
       this.gaps.push({ ...observation, process: processIdOf(origin) });
     } else if (observation.type !== "pod-event" || isProbeKill(observation.message)) {
       const program = observation.type === "identity" ? programOf(observation) : undefined;
-      this.observed.push({ origin, observation, place, program });
+      this.observed.push({ origin, observation, place, program, afterLook: this.lastLooks.get(processIdOf(origin)) });
     }
   }
 
@@ -103,6 +107,17 @@ export class Diagnosis implements EvidenceSink {
     );
   }
 
+  /** How long to wait for a look at its memory that would tell a stale cache or a stuck worker from a busy one. */
+  nextLookMs(process: string): number | undefined {
+    const run = this.runsOf(process).at(-1);
+    if (!run || run.process?.stopped) return undefined;
+    const forCaches = run.informers
+      .map((it) => freshnessOf(it, run))
+      .map((it) => (it.state === "behind" ? it.waitMs : undefined));
+    const waits = distinct([...forCaches, nextLookForQueuesMs(run)]);
+    return waits.length > 0 ? Math.min(...waits) : undefined;
+  }
+
   /** A `now` under the name of the input that follows it dates that page, and says nothing of any log's silence. */
   private takeTimeOfPage({ source, process }: Origin): Micros | undefined {
     const index = this.observed.findLastIndex(({ origin }) => origin.process === process);
@@ -141,6 +156,7 @@ export class Diagnosis implements EvidenceSink {
         return;
       }
       const id = processIdOf(origin);
+      if (statement.type === "snapshot") this.lastLooks.set(id, statement.time);
       let folded = inputs.get(id);
       if (!folded) {
         folded = new FoldedInput(origin);

@@ -1,10 +1,12 @@
-import type { Cause, InspectedInformer, Target } from "../model/facts.js";
+import type { Cause, Target } from "../model/facts.js";
+import type { InspectedInformer } from "../model/memory.js";
 import type { InformerReport } from "../model/report.js";
 import {
   comparePlaces,
   type Informer,
   informerState,
   isFilled,
+  isMetadataOnly,
   isSameKind,
   kindOf,
   provenInformers,
@@ -16,6 +18,7 @@ import {
   targetKey,
 } from "../startup/index.js";
 import { groupBy } from "../util/group.js";
+import { SECOND } from "../util/time.js";
 import { offsetMs } from "./time.js";
 
 const SAMPLED_ERRORS = 24;
@@ -31,16 +34,34 @@ const CAUSE_WORDS: Partial<Record<Cause, string>> = {
   other: "error",
 };
 
-function describe(target: Target): Omit<InformerReport, "state"> {
-  const { group, version, resource, namespace, labelSelector, fieldSelector } = target;
-  return { kind: kindOf(target), group, version, resource, namespace, labelSelector, fieldSelector };
+export function causeInWords(cause: Cause): string {
+  return CAUSE_WORDS[cause] ?? cause;
 }
 
-function contentsOf({ items, resourceVersion, handlers }: InspectedInformer): Partial<InformerReport> {
+function describe(target: Target): Omit<InformerReport, "state"> {
+  const { group, version, resource, namespace, labelSelector, fieldSelector } = target;
+  return {
+    kind: kindOf(target),
+    group,
+    version,
+    resource,
+    namespace,
+    labelSelector,
+    fieldSelector,
+    metadataOnly: isMetadataOnly(target) || undefined,
+  };
+}
+
+function contentsOf(informer: InspectedInformer): Partial<InformerReport> {
+  const { items, resourceVersion, handlers, weight, requestedAt } = informer;
   return {
     ...(items === undefined ? {} : { objects: items }),
     resourceVersion,
-    handlers: handlers.flatMap(({ backlog, ...handler }) => (backlog === undefined ? [] : { ...handler, backlog })),
+    handlers: handlers.flatMap(({ backlog, queue: _, ...handler }) =>
+      backlog === undefined ? [] : { ...handler, backlog },
+    ),
+    heapBytes: weight?.heapBytes,
+    requestedAt,
   };
 }
 
@@ -52,7 +73,7 @@ function errorsOf(failures: TrackedFailure[], run: Run): InformerReport["errors"
     .flatMap((time) => offsetMs(run, time) ?? []);
   const sorted = [...new Set(times)].sort((a, b) => a - b);
   return {
-    cause: CAUSE_WORDS[newest.failure.cause] ?? newest.failure.cause,
+    cause: causeInWords(newest.failure.cause),
     count: failures.reduce((sum, { seen }) => sum + seen.count, 0),
     atMs: sorted.length > SAMPLED_ERRORS ? [...sorted.slice(0, SAMPLED_ERRORS - 1), ...sorted.slice(-1)] : sorted,
   };
@@ -71,7 +92,9 @@ export function reportInformers(run: Run, neverStarted: Target[]): InformerRepor
   const proven = provenInformers(run);
   const completed =
     run.completion?.by === "workers" || run.completion?.by === "waits" ? run.completion.place : undefined;
-  const isLate = ({ started }: Informer): boolean => (secondsBetween(completed?.time, started?.time) ?? 0) > 0;
+  // zap cuts its times to whole seconds, so the start may have completed at any moment of that second.
+  const slack = completed?.time !== undefined && completed.time % SECOND === 0 ? 1 : 0;
+  const isLate = ({ started }: Informer): boolean => (secondsBetween(completed?.time, started?.time) ?? 0) > slack;
   const late = new Set(run.informers.filter((informer) => isLate(informer) && !proven.has(informer)));
   const slowest = slowestOf(
     run,

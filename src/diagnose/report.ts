@@ -1,4 +1,4 @@
-import type { Finding, ProcessReport, Report, RunReport, Verdict } from "../model/report.js";
+import type { Finding, ObjectReport, ProcessReport, Report, RunReport, Verdict } from "../model/report.js";
 import { toSteps } from "../rules/support/rule.js";
 import { buildRuns, isController, type ProcessEvidence, type Run } from "../startup/index.js";
 import { groupBy } from "../util/group.js";
@@ -6,6 +6,7 @@ import { distinct } from "../util/known.js";
 import { adviceOn } from "./advice.js";
 import { completenessOf, gapsIn, type ProcessGap, reportGaps } from "./gaps.js";
 import { byRank, type Judged } from "./judge.js";
+import { reportObject } from "./object-path.js";
 import { type Judging, judgeProcess } from "./process.js";
 import { requestKinds } from "./requests.js";
 import { reportRun } from "./run.js";
@@ -20,6 +21,7 @@ interface Case {
   process: ProcessReport;
   findings: (Judged & { process: string })[];
   runs: RunReport[];
+  object?: ObjectReport;
 }
 
 function toFinding(judged: Judged & { process: string }): Finding {
@@ -40,7 +42,7 @@ function caseOf(evidence: ProcessEvidence, runs: Run[], judging: Judging): Case 
     process: {
       id,
       verdict: judged.verdict,
-      ...adviceOn(judged),
+      ...adviceOn(id, judged),
       isController: judged.runs.some(({ run }) => isController(run)),
       namespace,
       pod,
@@ -54,6 +56,7 @@ function caseOf(evidence: ProcessEvidence, runs: Run[], judging: Judging): Case 
     },
     findings: judged.findings.map((finding) => ({ ...finding, process: id })),
     runs: judged.runs.map((run) => withEvidence(reportRun(id, run), run.run)),
+    object: reportObject(judged),
   };
 }
 
@@ -98,6 +101,7 @@ export function buildReport(
     processes: cases.map(({ process }) => process),
     gaps: reportGaps(gaps),
     remarks: notes.remarks,
+    object: all.find(({ object }) => object)?.object,
   };
   // What is not known is absent, as it is in JSON.
   return JSON.parse(JSON.stringify(report));

@@ -1,6 +1,6 @@
 import type { ControllerReport, RunReport } from "../model/report.js";
 import type { Draft } from "../rules/support/rule.js";
-import { countInDump, type Run } from "../startup/index.js";
+import { countInDump, queuesOf, type Run } from "../startup/index.js";
 import { reportInformers } from "./informers.js";
 import type { JudgedRun } from "./process.js";
 import { offsetMs, startedAt } from "./time.js";
@@ -61,6 +61,18 @@ export function reportRun(process: string, { run, findings, verdict }: JudgedRun
       state: state === "waiting" && hasEnded(run) ? "canceled" : state,
       beganMs: offsetMs(run, began?.time),
       endedMs: offsetMs(run, ended?.time),
+    })),
+    queues: queuesOf(run)?.map(({ name, depth, backingOff, freeWorkers, held }) => ({
+      name,
+      depth,
+      backingOff,
+      freeWorkers,
+      inProcess: held.map(({ key, seconds, worker }) => ({
+        key,
+        seconds,
+        function: worker?.function,
+        location: worker?.location,
+      })),
     })),
     lease: lease && {
       state: lease.state,

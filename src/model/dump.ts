@@ -28,6 +28,8 @@ export type Role =
   | "lease-waiting"
   | "leading"
   | "worker"
+  /** A worker that is inside a reconcile. */
+  | "busy-worker"
   | "delete-await";
 
 /** One goroutine, as far as a finding needs it. */

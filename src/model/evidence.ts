@@ -29,6 +29,15 @@ export const ORIGIN = v.object({
 
 const SERVED_RESOURCE = v.object({ group: text, version: text, resource: text, kind: text, namespaced: flag });
 
+const SELECTION = {
+  group: text,
+  version: text,
+  resource: text,
+  namespace: text,
+  labelSelector: optional(text),
+  fieldSelector: optional(text),
+};
+
 /** Questions that only the cluster can answer, each with its result. A `namespace` of "" means cluster-wide. */
 export const CHECKS = {
   /** For the account that the pod runs as. */
@@ -74,8 +83,23 @@ export const CHECKS = {
     result: v.object({ exists: flag, namespace: optional(text), createdAt: optional(micros) }),
   },
   "any-object": {
-    check: v.object({ group: text, version: text, resource: text, namespace: text }),
+    check: v.object(SELECTION),
     result: v.object({ exists: flag }),
+  },
+  /** The UIDs of the first objects in the order of their keys, by which one cluster is told from another. */
+  "first-objects": {
+    check: v.object(SELECTION),
+    result: v.object({ uids: v.array(text) }),
+  },
+  /** `look` is the time of the snapshot that showed `resourceVersion`, so that a later look can ask again. */
+  "change-since": {
+    check: v.object({ ...SELECTION, resourceVersion: text, look: micros }),
+    result: v.object({
+      /** The server no longer remembers that version. */
+      expired: optional(flag),
+      /** The first since then. `key` is NAMESPACE/NAME, or NAME. */
+      change: optional(v.object({ type: text, key: text, resourceVersion: text })),
+    }),
   },
 };
 

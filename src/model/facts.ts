@@ -1,22 +1,11 @@
 import type { DumpSummary } from "./dump.js";
 import type { Micros, Observation } from "./evidence.js";
+import type { MemoryStatement } from "./memory.js";
 import type { KnownProgram } from "./program.js";
-import type { ControllerSnapshot, InformerSnapshot } from "./snapshot.js";
+import type { Target } from "./target.js";
 import type { TrafficStatement } from "./traffic.js";
 
-/** What an informer watches, as far as the evidence says. A `namespace` of "" means cluster-wide. */
-export interface Target {
-  goType?: string;
-  kind?: string;
-  group?: string;
-  version?: string;
-  resource?: string;
-  namespace?: string;
-  labelSelector?: string;
-  fieldSelector?: string;
-  /** It asks for the objects' metadata alone. */
-  metadataOnly?: boolean;
-}
+export type { Target };
 
 /** A request that the authorizer refused. A `namespace` of "" means cluster-wide; absent parts are not known. */
 export interface Denial {
@@ -132,12 +121,6 @@ export interface SourceName {
   type: "kind" | "channel" | "informer" | "custom" | "unknown";
 }
 
-/** An informer that was found in the process's memory. */
-export interface InspectedInformer extends Omit<InformerSnapshot, "watched"> {
-  target: Target;
-  /** What a report quotes. */
-  text: string;
-}
 /** What keeps a program from setting itself up. */
 export type SetupProblem =
   | "no-config"
@@ -277,8 +260,7 @@ export type Statement =
   | { type: "dump"; summary: DumpSummary }
   /** `series` tells apart the samples that add up to one metric. `cause` is that of the responses that it counts. */
   | { type: "metric"; name: MetricName; of: string; series: string; value: number; cause?: Cause }
-  /** `whole`: the search of the process's memory for informers and controllers came to its end. */
-  | { type: "snapshot"; informers: InspectedInformer[]; controllers: ControllerSnapshot[]; whole: boolean }
+  | MemoryStatement
   /** Only checks that are about informers. */
   | { type: "health"; check: string; ok: boolean; pending?: Target[] }
   | { type: "observation"; observation: Observation };
@@ -289,7 +271,9 @@ export type MetricName =
   | "active-workers"
   | "reconcile-successes"
   | "reconcile-errors"
+  | "queue-depth"
   | "longest-running-seconds"
+  | "unfinished-seconds"
   | "leading"
   | "responses";
 

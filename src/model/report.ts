@@ -107,7 +107,13 @@ export interface InformerReport {
   bytes?: number;
   /** From a look into the process. `backlog` counts the events that wait for the handler. */
   resourceVersion?: string;
-  handlers?: { function?: string; backlog: number }[];
+  handlers?: { function?: string; backlog: number; controller?: string; predicates?: string[] }[];
+  /** It caches only the objects' metadata. */
+  metadataOnly?: boolean;
+  /** What its objects take in the process's heap, from a sample of them. */
+  heapBytes?: number;
+  /** The line that asked for it, under `run --locate`. `location` is FILE:LINE. */
+  requestedAt?: { function: string; location: string };
   /** `cause` is a word or two, such as "forbidden"; `atMs` holds a bounded sample that ends with the latest. */
   errors?: { cause: string; count: number; atMs: number[] };
   /** The start waited longest for this one; it began after the start had completed; another watches the same. */
@@ -130,6 +136,37 @@ export interface ControllerReport {
   evidence?: Evidence[];
 }
 
+export interface QueueReport {
+  /** Its own, or its controller's. A plain queue may have none. */
+  name?: string;
+  /** Keys that are ready, and wait for a worker. */
+  depth: number;
+  backingOff?: number;
+  freeWorkers?: number;
+  /** The oldest first. `seconds` is a lower bound where the queue keeps no times. */
+  inProcess: { key?: string; seconds: number; function?: string; location?: string }[];
+}
+
+/** One step of an event's path from the server to a worker. `yes`: it passes. `no`: it stops here. */
+export interface PathStep {
+  step: "watch" | "cache" | "handler" | "queue" | "worker";
+  result: "yes" | "no" | "unknown";
+  text: string;
+}
+
+/** The answer of `why`. A `namespace` of "" is a cluster-scoped object's. */
+export interface ObjectReport {
+  resource: string;
+  group: string;
+  kind: string;
+  namespace: string;
+  name: string;
+  /** The step that fails, or else what is known. It can follow the object's name and a colon. */
+  summary: string;
+  steps: PathStep[];
+  nextSteps: Step[];
+}
+
 export interface WaiterReport {
   name: string;
   state: "waiting" | "done" | "failed" | "canceled";
@@ -149,6 +186,8 @@ export interface RunReport {
   informers: InformerReport[];
   controllers: ControllerReport[];
   waiters: WaiterReport[];
+  /** Where its memory or its metrics show them. */
+  queues?: QueueReport[];
   lease?: {
     state: "waiting" | "held" | "lost";
     name?: string;
@@ -175,7 +214,11 @@ export interface ProcessReport {
   summary: string;
   /** What the evidence could not show, so that a healthy verdict does not claim too much. */
   unseen: string[];
-  /** What to collect next, when the verdict is inconclusive. */
+  /** With a healthy verdict: how far the path of its events was looked at. */
+  path?: PathStep[];
+  /** What a healthy verdict must not be read without. It can follow "Started, but". */
+  caveat?: string;
+  /** What to collect or ask next, when no fault was found. */
   next: string[];
   nextSteps: Step[];
   /** Whether anything shows that it runs informers or holds a lease at all. */
@@ -205,4 +248,6 @@ export interface Report {
   /** What could not be collected or read. One that is not `harmless` rules out a good verdict. */
   gaps: { process?: string; what: string; why: string; remedy?: string; commands?: string[]; harmless?: boolean }[];
   remarks: string[];
+  /** Under `why`. */
+  object?: ObjectReport;
 }

@@ -1,13 +1,33 @@
-import type { Finding, Report, RunReport } from "../model/report.js";
-import { counted } from "../util/words.js";
-import { type Mark, SEVERITY_MARKS, VERDICT_MARKS } from "./symbols.js";
+import type { Finding, ObjectReport, Report, RunReport, Verdict } from "../model/report.js";
+import { counted, joined } from "../util/words.js";
+import { DONE, FAILED, type Mark, SEVERITY_MARKS, VERDICT_MARKS } from "./symbols.js";
 
-/** The verdict on one process in words. A start that completed is not called healthy above anything that is wrong. */
-export function verdictHeadline({ verdict, findings, runs }: Report): { mark: Mark; words: string } {
+interface Headline {
+  mark: Mark;
+  words: string;
+}
+
+/** The verdict on one process in words. It is "Healthy" only where the whole path of an event was seen to be sound. */
+export function verdictHeadline({ verdict, findings, runs, processes }: Report): Headline {
+  const mark = VERDICT_MARKS[verdict];
+  if (verdict !== "healthy") return { mark, words: verdict.charAt(0).toUpperCase() + verdict.slice(1) };
+  const { path = [], caveat } = processes[0] ?? {};
   const warning = findings.find(({ severity }) => severity === "warning");
-  const but = verdict === "healthy" && (warning ? inSentence(warning) : faultInPicture(runs.at(-1)));
+  const but = warning
+    ? inSentence(warning)
+    : (faultInPicture(runs.at(-1)) ?? path.find(({ result }) => result === "no")?.text);
   if (but) return { mark: SEVERITY_MARKS.warning, words: `Started, but ${but}` };
-  return { mark: VERDICT_MARKS[verdict], words: verdict.charAt(0).toUpperCase() + verdict.slice(1) };
+  if (caveat) return { mark, words: `Started, but ${caveat}` };
+  return { mark, words: path.length > 0 && path.every(({ result }) => result === "yes") ? "Healthy" : "Started" };
+}
+
+/** The answer of `why`, which leads with the step that fails. */
+export function objectHeadline({ kind, namespace, name, summary, steps }: ObjectReport, verdict: Verdict): Headline {
+  const isStopped = steps.some(({ result }) => result === "no");
+  const isSeen = steps.slice(0, 2).every(({ result }) => result === "yes");
+  const mark =
+    verdict === "broken" ? FAILED : isStopped ? SEVERITY_MARKS.warning : isSeen ? DONE : VERDICT_MARKS.inconclusive;
+  return { mark, words: `${kind} ${joined([namespace, name], "/")}: ${summary}` };
 }
 
 /** A Kind or a controller that begins the title keeps its capital. */

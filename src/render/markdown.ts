@@ -2,7 +2,7 @@ import type { Finding, Report, Step } from "../model/report.js";
 import { fixOf } from "./command.js";
 import { excerpt, whereSeen } from "./excerpt.js";
 import { describeGaps } from "./gaps.js";
-import { verdictHeadline } from "./headline.js";
+import { objectHeadline, verdictHeadline } from "./headline.js";
 import { indent, paragraphs } from "./layout.js";
 import { codeSpan, fenced, inline, tableRow } from "./markdown-escape.js";
 import type { RenderOptions } from "./options.js";
@@ -10,7 +10,7 @@ import { needsOverview, type Overview, overviewOf } from "./overview.js";
 import { startupLines } from "./picture/startup.js";
 import { stepOf } from "./step.js";
 import { pageOf } from "./style.js";
-import { SEVERITY_MARKS } from "./symbols.js";
+import { SEVERITY_MARKS, STEP_MARKS } from "./symbols.js";
 
 const PICTURE_WIDTH = 90;
 const QUOTE_LENGTH = 1000;
@@ -19,6 +19,7 @@ const QUOTE_LENGTH = 1000;
 export function toMarkdown(report: Report, options: RenderOptions): string {
   const lines = paragraphs([
     [`## kubectl informer-doctor: ${report.verdict}`],
+    objectLines(report),
     needsOverview(report, options)
       ? overviewLines(overviewOf(report, options), options.command)
       : processLines(report, options.command),
@@ -26,6 +27,18 @@ export function toMarkdown(report: Report, options: RenderOptions): string {
     field("Note", report.remarks),
   ]);
   return `${lines.join("\n")}\n`;
+}
+
+function objectLines({ object, verdict }: Report): string[] {
+  if (!object) return [];
+  const steps = object.steps.map(({ step, result, text }) =>
+    tableRow([step, `${STEP_MARKS[result].symbol} ${result}`, inline(text)]),
+  );
+  return paragraphs([
+    [`**${inline(objectHeadline(object, verdict).words)}**`],
+    [tableRow(["Step", "Passes", "What was seen"]), "|---|---|---|", ...steps],
+    field("Next", object.nextSteps),
+  ]);
 }
 
 function processLines(report: Report, command: string): string[] {

@@ -8,6 +8,8 @@ import { safeLine } from "./sanitize.js";
 /** A workload with all its replicas, or a process that belongs to none. */
 export interface OverviewRow {
   name: string;
+  /** The id of the process that the row's remark is about. */
+  process: string;
   verdict: Verdict;
   /** The verdict as the table words it. */
   outcome: string;
@@ -124,6 +126,7 @@ function rowOf(
   const counts = tally(replicas.map(({ verdict }) => outcomeOf(verdict)));
   return {
     name: nameOf(worst),
+    process: about.id,
     verdict: worst.verdict,
     outcome: outcomeOf(worst.verdict),
     sharedCause: finding?.sharedCause,

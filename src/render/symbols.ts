@@ -1,4 +1,4 @@
-import type { Severity, Verdict } from "../model/report.js";
+import type { PathStep, Severity, Verdict } from "../model/report.js";
 import type { Tone } from "./style.js";
 
 export interface Mark {
@@ -25,3 +25,5 @@ export const SEVERITY_MARKS: Record<Severity, Mark> = {
   warning: { symbol: "▲", tone: "warn" },
   note: { symbol: "•", tone: "info" },
 };
+
+export const STEP_MARKS: Record<PathStep["result"], Mark> = { yes: DONE, no: FAILED, unknown: UNKNOWN };

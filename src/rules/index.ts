@@ -4,6 +4,7 @@ import { awaitStalled } from "./await-stalled.js";
 import { cacheReadBlocked } from "./cache-read-blocked.js";
 import { cacheReadTooEarly } from "./cache-read-too-early.js";
 import { cacheScopeMismatch } from "./cache-scope-mismatch.js";
+import { cacheStale } from "./cache-stale.js";
 import { clientConfigMissing } from "./client-config-missing.js";
 import { conversionWebhookFailed } from "./conversion-webhook-failed.js";
 import { crashed } from "./crashed.js";
@@ -21,7 +22,9 @@ import { leaderElectionMisconfigured } from "./leader-election-misconfigured.js"
 import { leaderElectionWaiting } from "./leader-election-waiting.js";
 import { listRejected } from "./list-rejected.js";
 import { listTooSlow } from "./list-too-slow.js";
+import { objectOutOfScope } from "./object-out-of-scope.js";
 import { portInUse } from "./port-in-use.js";
+import { processStopped } from "./process-stopped.js";
 import { rbacForbidden } from "./rbac-forbidden.js";
 import { reconcileFailing } from "./reconcile-failing.js";
 import { schemeMissing } from "./scheme-missing.js";
@@ -37,6 +40,7 @@ import { unauthorized } from "./unauthorized.js";
 import { watchCacheBehind } from "./watch-cache-behind.js";
 import { watchListStalled } from "./watch-list-stalled.js";
 import { webhookCertMissing } from "./webhook-cert-missing.js";
+import { workerStuck } from "./worker-stuck.js";
 
 /** Causes first. */
 export const RULES: readonly Rule[] = [
@@ -46,6 +50,7 @@ export const RULES: readonly Rule[] = [
   cacheReadBlocked,
   cacheReadTooEarly,
   cacheScopeMismatch,
+  cacheStale,
   clientConfigMissing,
   conversionWebhookFailed,
   crashed,
@@ -63,7 +68,9 @@ export const RULES: readonly Rule[] = [
   leaderElectionWaiting,
   listRejected,
   listTooSlow,
+  objectOutOfScope,
   portInUse,
+  processStopped,
   rbacForbidden,
   reconcileFailing,
   schemeMissing,
@@ -78,6 +85,7 @@ export const RULES: readonly Rule[] = [
   watchCacheBehind,
   watchListStalled,
   webhookCertMissing,
+  workerStuck,
 ].sort((a, b) => a.rank - b.rank);
 
 export const CODES: readonly string[] = RULES.map(({ code }) => code);

@@ -10,6 +10,8 @@ import {
   secondsSince,
   totalCount,
 } from "../startup/index.js";
+import { distinct } from "../util/known.js";
+import { counted, listed } from "../util/words.js";
 import { quoteFailures } from "./support/failures.js";
 import { howToReach, step } from "./support/next-steps.js";
 import { argument, shared } from "./support/phrases.js";
@@ -106,13 +108,34 @@ function standby(run: Run, lease: Lease): Draft {
   };
 }
 
+/** Knative has a lease for each reconciler, so that replicas share the work. */
+function partlyStandby({ otherLeases }: Run): Draft | undefined {
+  const [first] = otherLeases;
+  if (!first) return undefined;
+  const isTaken = otherLeases.every((lease) => lease.isTaken);
+  const names = listed(distinct(otherLeases.map(({ name }) => name)), 3);
+  return {
+    title: `Leads only in part: waits for ${counted(otherLeases.length, "more lease")}`,
+    severity: "note",
+    confidence: isTaken ? "confirmed" : "likely",
+    subject: { lease: first.name, holder: first.holder },
+    evidence: otherLeases.map(({ place }) => quotePlace(place)),
+    detail: `It holds one lease and not another, so here nothing runs behind ${names}.`,
+    fix: first.holder
+      ? `Diagnose the replica that holds the lease, ${first.holder}.`
+      : "Diagnose the replica that holds the lease.",
+    confirm: isTaken ? undefined : showLease(first.name, "See who holds it:"),
+  };
+}
+
 export const leaderElectionWaiting: Rule = {
   code: "leader-election-waiting",
   rank: 420,
   explains: [],
   judge(run): Draft | undefined {
     const { lease } = run;
-    if (lease?.state !== "waiting" || run.death || run.doubt === "lease-errors") return failingRequests(run);
+    if (lease?.state !== "waiting" || run.death || run.doubt === "lease-errors")
+      return failingRequests(run) ?? partlyStandby(run);
     return deadHolder(run, lease) ?? standby(run, lease);
   },
   checks: ({ lease }): (Check | undefined)[] => (lease?.state === "waiting" ? [leaseCheck(lease.name)] : []),

@@ -1,14 +1,13 @@
-import { comparePlaces, isWrite, kindOf, metricsNamed, type Run, secondsSince } from "../startup/index.js";
+import { comparePlaces, isWrite, kindOf, metricsNamed, queuesAsked, type Run, secondsSince } from "../startup/index.js";
 import { distinct } from "../util/known.js";
 import { listed } from "../util/words.js";
 import { inReconciles } from "./support/failures.js";
-import { howToDump, step } from "./support/next-steps.js";
-import { argument, inSeconds, qualified, resourceArgument, shared, titled } from "./support/phrases.js";
+import { step } from "./support/next-steps.js";
+import { argument, qualified, resourceArgument, shared, titled } from "./support/phrases.js";
 import { quoteAll, quotePlace } from "./support/quotes.js";
 import type { Draft, Rule } from "./support/rule.js";
 
 const FEWEST_ERRORS = 3;
-const STUCK_SECONDS = 300;
 
 function fromErrors(run: Run): Draft | undefined {
   const errors = inReconciles(run).filter(
@@ -62,25 +61,37 @@ function fromErrors(run: Run): Draft | undefined {
 }
 
 function fromMetrics(run: Run): Draft | undefined {
-  const stuck = metricsNamed(run, "longest-running-seconds").find(({ value }) => value >= STUCK_SECONDS);
   const working = metricsNamed(run, "reconcile-successes").flatMap(({ of, value }) => (value > 0 ? of : []));
   const failing = metricsNamed(run, "reconcile-errors").find(
     (it) => it.value >= FEWEST_ERRORS && !working.includes(it.of),
   );
-  const metric = stuck ?? failing;
-  if (!metric) return undefined;
-  const { of, value, place } = metric;
+  if (!failing) return undefined;
   return {
-    title: titled([of], stuck ? `worker stuck for ${inSeconds(value)}` : "reconciles keep failing"),
+    title: titled([failing.of], "reconciles keep failing"),
     severity: "warning",
     confidence: "likely",
-    subject: { controller: of },
-    evidence: [quotePlace(place)],
-    fix: stuck
-      ? "Find the call that does not return, and give it a deadline."
-      : "Mend what the reconciler's errors name.",
-    confirm: stuck ? howToDump(run) : 'Look for "Reconciler error" in the log.',
-    symptom: stuck && { type: "stall" },
+    subject: { controller: failing.of },
+    evidence: [quotePlace(failing.place)],
+    fix: "Fix what the reconciler's errors name.",
+    confirm: 'Look for "Reconciler error" in the log.',
+  };
+}
+
+/** Some key is backing off in most healthy controllers, so this counts only for the object of `why`. */
+function fromQueue(run: Run): Draft | undefined {
+  const queue = queuesAsked(run).find(({ lookup }) => (lookup?.failures ?? 0) >= FEWEST_ERRORS);
+  const [place] = queue?.places ?? [];
+  if (!queue || !place) return undefined;
+  return {
+    title: titled(distinct([queue.name]), `reconciles of ${run.question?.name} keep failing`),
+    severity: "warning",
+    confidence: "likely",
+    subject: { controller: queue.name, name: run.question?.name },
+    evidence: [quotePlace({ ...place, text: `${place.text}; this key has ${queue.lookup?.failures} failures` })],
+    detail:
+      "The queue counts each retry since the key last succeeded. A reconcile that asks to be requeued counts too.",
+    fix: "Fix what the reconciler's errors name. The object is retried, ever more slowly.",
+    confirm: "Look for the object's name in the log, and in its events and status.",
   };
 }
 
@@ -108,5 +119,5 @@ export const reconcileFailing: Rule = {
   code: "reconcile-failing",
   rank: 440,
   explains: [],
-  judge: (run): Draft | undefined => fromErrors(run) ?? fromMetrics(run) ?? fromLastError(run),
+  judge: (run): Draft | undefined => fromErrors(run) ?? fromQueue(run) ?? fromMetrics(run) ?? fromLastError(run),
 };

@@ -1,27 +1,45 @@
 import type { Check, CheckOf } from "../model/evidence.js";
 import type { Target } from "../model/facts.js";
-import { answerTo, type Informer, type Run } from "../startup/index.js";
+import { answerTo, type Informer, isBuiltInGroup, isSameKind, type Run } from "../startup/index.js";
 import { distinct } from "../util/known.js";
 import { joined, listed } from "../util/words.js";
 import { step } from "./support/next-steps.js";
-import { argument, kindsOf, subjectOf } from "./support/phrases.js";
+import { argument, kindsOf, qualified, subjectOf, titled } from "./support/phrases.js";
 import { quoteAnswer, quotePlace } from "./support/quotes.js";
 import type { Draft, Rule } from "./support/rule.js";
 
+function isEmpty({ inspected, objects }: Informer): boolean {
+  return (inspected?.state === "synced" ? (inspected.items ?? objects) : objects) === 0;
+}
+
 /** A list in a namespace that does not exist succeeds, and is empty. */
-function namespaceCheck({ target: { namespace }, objects }: Informer): CheckOf<"object"> | undefined {
-  return namespace && objects === 0
+function namespaceCheck(informer: Informer): CheckOf<"object"> | undefined {
+  const { namespace } = informer.target;
+  return namespace && isEmpty(informer)
     ? { type: "object", group: "", resource: "namespaces", name: namespace }
     : undefined;
 }
 
 /** A watch on one name often waits for that object to be made, and Secrets are never read. */
-function selectorCheck({ target, objects }: Informer): CheckOf<"any-object"> | undefined {
+function selectorCheck(informer: Informer): CheckOf<"any-object"> | undefined {
+  const { target } = informer;
   const { group = "", version, resource, namespace = "", fieldSelector } = target;
   const isOrdinary = resource === "secrets" || fieldSelector?.includes("metadata.name=");
-  return objects === 0 && version && resource && picksSome(selectorOf(target)) && !isOrdinary
+  return isEmpty(informer) && version && resource && picksSome(selectorOf(target)) && !isOrdinary
     ? { type: "any-object", group, version, resource, namespace }
     : undefined;
+}
+
+/** For a custom resource that it reacts to, and that is in none of the namespaces that it watches. */
+function elsewhereCheck(informer: Informer, { informers, controllers }: Run): CheckOf<"any-object"> | undefined {
+  const { group, version, resource } = informer.target;
+  if (!group || isBuiltInGroup(group) || !version || !resource) return undefined;
+  const isSource = controllers.some(({ sources }) => sources.some((it) => it.informer === informer));
+  const isNowhere = informers
+    .filter(({ target }) => isSameKind(target, informer.target))
+    .every((it) => it.target.namespace && !selectorOf(it.target) && isEmpty(it));
+  const isReconciled = isSource || Boolean(informer.inspected?.handlers.length);
+  return isReconciled && isNowhere ? { type: "any-object", group, version, resource, namespace: "" } : undefined;
 }
 
 /** A selector that only leaves things out, as kube-scheduler's does finished pods, has no value to mistype. */
@@ -64,7 +82,7 @@ function unmatchedSelector(run: Run): Draft | undefined {
   const resource = argument(joined([first.resource, first.group], "."), "RESOURCE");
   const scope = first.namespace ? `-n ${argument(first.namespace, "NAMESPACE")}` : "-A";
   return {
-    title: `${kinds} selector matched no object at the start`,
+    title: `${kinds} selector ${informers.every(({ inspected }) => inspected) ? "matches no object" : "matched no object at the start"}`,
     severity: "note",
     confidence: "confirmed",
     subject: subjectOf(targets),
@@ -81,10 +99,34 @@ function unmatchedSelector(run: Run): Draft | undefined {
   };
 }
 
+function onlyElsewhere(run: Run): Draft | undefined {
+  const informers = run.informers.filter((informer) => answerTo(run, elsewhereCheck(informer, run))?.exists);
+  const targets = informers.map(({ target }) => target);
+  const [first] = targets;
+  if (!first) return undefined;
+  const namespaces = listed(distinct(targets.map(({ namespace }) => namespace)), 3);
+  return {
+    title: titled(kindsOf(targets), "objects exist only in namespaces that it does not watch"),
+    severity: "note",
+    confidence: "confirmed",
+    subject: subjectOf(targets),
+    evidence: [
+      ...informers.map(({ synced, firstSeen }) => quotePlace(synced ?? firstSeen)),
+      quoteAnswer(`other namespaces have ${listed(distinct(targets.map(({ resource }) => resource)))}`),
+    ],
+    detail: `It watches only ${namespaces}, where there is none. That is as it should be if the others are another instance's.`,
+    fix: step(
+      "If it should handle these, add their namespaces to its settings:",
+      `kubectl get ${argument(qualified(first), "RESOURCE")} -A`,
+    ),
+  };
+}
+
 export const scopeEmpty: Rule = {
   code: "scope-empty",
   rank: 445,
   explains: [],
-  judge: (run): Draft | undefined => missingNamespace(run) ?? unmatchedSelector(run),
-  checks: (run): (Check | undefined)[] => [...run.informers.map(namespaceCheck), ...run.informers.map(selectorCheck)],
+  judge: (run): Draft | undefined => missingNamespace(run) ?? onlyElsewhere(run) ?? unmatchedSelector(run),
+  checks: (run): (Check | undefined)[] =>
+    run.informers.flatMap((it) => [namespaceCheck(it), selectorCheck(it), elsewhereCheck(it, run)]),
 };

@@ -18,6 +18,7 @@ export {
   UNSYNCED_ROLES,
   WAITER_ROLES,
 } from "./run/dumps.js";
+export { type Freshness, freshnessChecks, freshnessOf } from "./run/freshness.js";
 export { informerState, provenInformers } from "./run/informer-state.js";
 export { startOf } from "./run/informers.js";
 export { placeInSnapshot, requestedInformers } from "./run/inspected.js";
@@ -25,9 +26,28 @@ export { leaseCheck } from "./run/lease.js";
 export { metricsNamed } from "./run/metrics.js";
 export { LONG_WAIT_SECONDS, OVERDUE_SECONDS, secondsSince } from "./run/patience.js";
 export { libraryOf } from "./run/program.js";
+export {
+  mayBeStuck,
+  nextLookForQueuesMs,
+  type Queue,
+  queuesAsked,
+  queuesOf,
+  SLOW_WORKER_SECONDS,
+  STUCK_WORKER_SECONDS,
+  secondsAllHeld,
+} from "./run/queues.js";
 export { isController, type Run } from "./run/run.js";
+export {
+  type Coverage,
+  coverageOf,
+  fieldCheck,
+  informersAsked,
+  isSecrets,
+  type Question,
+  scopeOf,
+} from "./run/scope.js";
 export { isWrite } from "./run/signs.js";
-export { completeTarget, isNamed, isSameKind, kindOf, targetKey } from "./run/targets.js";
+export { completeTarget, isMetadataOnly, isNamed, isSameKind, kindOf, targetKey } from "./run/targets.js";
 export type {
   Completion,
   Controller,

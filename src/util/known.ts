@@ -11,3 +11,8 @@ export function mergeKnown<T extends object>(...parts: (Partial<T> | undefined)[
 export function distinct<T>(values: (T | undefined)[]): T[] {
   return [...new Set(values)].filter((value) => value !== undefined);
 }
+
+/** Those that pass, or all where none does. */
+export function preferring<T>(all: T[], test: (item: T) => boolean): T[] {
+  return all.some(test) ? all.filter(test) : all;
+}

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Reader } from "../../src/inspect/reader.js";
 import { readSnapshot } from "../../src/parse/snapshots/index.js";
-import { inspectedInformer } from "../../src/parse/snapshots/informers.js";
+import { targetOf } from "../../src/parse/snapshots/informers.js";
 import { MemoryImage } from "./image.js";
 
 const snapshot = await new Reader(MemoryImage.load()).read();
@@ -53,11 +53,6 @@ test.for([
   [{ group: "apps", resource: "daemonset" }, "DaemonSet daemonsets apps -"],
   [{ group: "shop.test", resource: "order" }, "order - shop.test -"],
 ])("%o is %s", ([watched, expected]) => {
-  const {
-    kind = "-",
-    resource = "-",
-    group = "-",
-    version = "-",
-  } = inspectedInformer({ watched, state: "synced" }).target;
+  const { kind = "-", resource = "-", group = "-", version = "-" } = targetOf(watched);
   expect([kind, resource, group, version].join(" ")).toBe(expected);
 });

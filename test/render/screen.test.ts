@@ -74,11 +74,19 @@ test("a shortened quote keeps the words that tell, and whole words around them",
 
 describe("a start that completed", () => {
   const headlineOf = (parts) => show(report({ verdict: "healthy", ...parts })).split("\n")[0];
+  const looked = (...results) => ({
+    processes: [
+      { ...report({}).processes[0], path: results.map((result) => ({ step: "queue", result, text: "it waits" })) },
+    ],
+  });
   const dump = { informers: 18, watching: 0, listing: 0, retrying: 18, whole: true };
 
   test.for([
-    [{}, "✔ Healthy"],
-    [{ findings: [finding({ severity: "note" })] }, "✔ Healthy"],
+    [{}, "✔ Started"],
+    [looked("yes", "unknown"), "✔ Started"],
+    [looked("yes", "yes"), "✔ Healthy"],
+    [{ ...looked("yes", "yes"), findings: [finding({ severity: "note" })] }, "✔ Healthy"],
+    [looked("yes", "no"), "▲ Started, but it waits"],
     [
       { findings: [finding({ severity: "warning", title: "Writes are refused" })] },
       "▲ Started, but writes are refused",

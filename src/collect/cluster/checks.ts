@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { hasStatus } from "../../kube/api-error.js";
 import { type Discovery, discover } from "../../kube/discovery.js";
 import type { Answer, Check, CheckOf, CheckResults } from "../../model/evidence.js";
-import { Notes } from "./notes.js";
+import type { Notes } from "./notes.js";
 import { accountOf, type PodContainer } from "./pods.js";
 import { type Asker, QUESTIONS } from "./questions.js";
 import type { Session } from "./session.js";
@@ -23,14 +23,7 @@ type Outcome = { result: CheckResults[Check["type"]] } | { error: unknown };
 /** An answer can raise a further question: discovery names a resource, and that can be reviewed. */
 const ROUNDS = 3;
 const CONCURRENCY = 8;
-
-/** Checks a process of this machine against the cluster that the user says it talks to. */
-export async function checkLocalProcess(session: Session): Promise<void> {
-  const { api, sink, advisor } = session;
-  const { processes } = advisor.report();
-  session.progress("Checking against the cluster");
-  await new Checker(session).answer(new Map(processes.map(({ id }) => [id, { notes: new Notes(api, sink, id) }])));
-}
+const WAITING_CONCURRENCY = 64;
 
 /** Puts the diagnosis's questions to the cluster, each once unless it is told to ask again. */
 export class Checker {
@@ -39,6 +32,7 @@ export class Checker {
   private readonly outcomes = new Map<string, Promise<Outcome>>();
   private readonly refusals = new Map<string, unknown>();
   private readonly limit = pLimit(CONCURRENCY);
+  private readonly waitingLimit = pLimit(WAITING_CONCURRENCY);
   private discovery: Promise<Discovery> | undefined;
 
   constructor(private readonly session: Session) {}
@@ -67,7 +61,7 @@ export class Checker {
   private async put(inquiries: Inquiry[]): Promise<void> {
     const asked = inquiries.map(async (one) => [one, await this.outcomeOf(one.check, one.podContainer)] as const);
     for (const [inquiry, outcome] of await Promise.all(asked)) {
-      if ("result" in outcome) this.answered.add(inquiry);
+      if ("result" in outcome && !QUESTIONS[inquiry.check.type].isOfOneLook) this.answered.add(inquiry);
       this.note(inquiry.notes, inquiry.check, outcome);
     }
   }
@@ -91,7 +85,8 @@ export class Checker {
   private outcomeOf(check: Check, podContainer?: PodContainer): Promise<Outcome> {
     const personal = check.type === "access" || check.type === "lease";
     const key = JSON.stringify([check, personal && podContainer && accountOf(podContainer)]);
-    const outcome = this.outcomes.get(key) ?? this.limit(() => this.ask(check, podContainer));
+    const limit = QUESTIONS[check.type].waits ? this.waitingLimit : this.limit;
+    const outcome = this.outcomes.get(key) ?? limit(() => this.ask(check, podContainer));
     this.outcomes.set(key, outcome);
     return outcome;
   }

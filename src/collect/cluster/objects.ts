@@ -1,14 +1,21 @@
-/** Asks whether objects exist. Only their metadata is fetched, and never a Secret's. */
-import type { V1ObjectMeta } from "@kubernetes/client-node";
+/** Asks about objects. Only their metadata is fetched, and never a Secret's. */
+import type { V1ObjectMeta, V1Status } from "@kubernetes/client-node";
 import type { Api } from "../../kube/api.js";
 import { type Discovery, groupPath, servedMatches } from "../../kube/discovery.js";
 import { apiPath } from "../../kube/paths.js";
 import type { CheckOf, CheckResults } from "../../model/evidence.js";
+import { nameSelector } from "../../util/selectors.js";
+import { joined } from "../../util/words.js";
 import { micros } from "./pods.js";
 
 interface PartialObject {
   metadata?: V1ObjectMeta;
 }
+
+/** A cache's first objects are still among these after a good many have been created before them. */
+const FIRST_OBJECTS = 50;
+/** etcd stores no larger object. */
+const LARGEST_EVENT_BYTES = 2 * 1024 * 1024;
 
 export const acceptOnly = (kind: string): string => `application/json;as=${kind};g=meta.k8s.io;v=v1`;
 
@@ -20,11 +27,13 @@ export async function findObject(
   refuseSecrets(resource);
   const [served] = servedMatches(await discovery(), { group, resource });
   if (!served) return { exists: false };
-  const path = collectionPath({ ...served, resource, namespace: served.namespaced ? namespace : "" });
+  const collection = { ...served, resource, namespace: served.namespaced ? (namespace ?? "") : "" };
   const found =
     served.namespaced && !namespace
-      ? await firstIn(api, path, byName(name))
-      : await api.find<PartialObject>(path + apiPath`/${name}`, { accept: acceptOnly("PartialObjectMetadata") });
+      ? (await firstIn(api, { ...collection, fieldSelector: nameSelector(name) }, 1))[0]
+      : await api.find<PartialObject>(collectionPath(collection) + apiPath`/${name}`, {
+          accept: acceptOnly("PartialObjectMetadata"),
+        });
   const { metadata } = found ?? {};
   return {
     exists: found !== undefined,
@@ -34,13 +43,31 @@ export async function findObject(
 }
 
 export async function findAnyObject(check: CheckOf<"any-object">, api: Api): Promise<CheckResults["any-object"]> {
-  refuseSecrets(check.resource);
-  return { exists: (await firstIn(api, collectionPath(check))) !== undefined };
+  return { exists: (await firstIn(api, check, 1)).length > 0 };
 }
 
-/** The field selector for one name. */
-export function byName(name: string): string {
-  return `metadata.name=${name.replace(/[\\,=]/g, "\\$&")}`;
+export async function findFirstObjects(
+  check: CheckOf<"first-objects">,
+  api: Api,
+): Promise<CheckResults["first-objects"]> {
+  return { uids: (await firstIn(api, check, FIRST_OBJECTS)).flatMap(({ metadata }) => metadata?.uid ?? []) };
+}
+
+/** The server replays what it remembers at once, and ends the watch after a second. Only the first event is read. */
+export async function findChange(check: CheckOf<"change-since">, api: Api): Promise<CheckResults["change-since"]> {
+  const { labelSelector, fieldSelector, resourceVersion } = check;
+  const query = { watch: true, labelSelector, fieldSelector, resourceVersion, timeoutSeconds: 1 };
+  const options = { query, accept: acceptOnly("PartialObjectMetadata"), maxBytes: LARGEST_EVENT_BYTES };
+  const { body } = await api.request(collectionPath(check), options);
+  if (body.length === 0) return {};
+  const { type, object } = JSON.parse(body.toString().split("\n", 1).join()) as {
+    type: string;
+    object: PartialObject & V1Status;
+  };
+  if (type === "ERROR" && object.code === 410) return { expired: true };
+  if (type === "ERROR") throw new Error(object.message);
+  const { namespace, name, resourceVersion: changedAt = "" } = object.metadata ?? {};
+  return { change: { type, key: joined([namespace, name], "/"), resourceVersion: changedAt } };
 }
 
 function refuseSecrets(resource: string): void {
@@ -48,11 +75,17 @@ function refuseSecrets(resource: string): void {
 }
 
 export function collectionPath(ref: { group: string; version: string; resource: string; namespace?: string }): string {
+  refuseSecrets(ref.resource);
   const scope = ref.namespace ? apiPath`/namespaces/${ref.namespace}` : "";
   return groupPath(ref.group, ref.version) + scope + apiPath`/${ref.resource}`;
 }
 
-async function firstIn(api: Api, path: string, fieldSelector?: string): Promise<PartialObject | undefined> {
-  const options = { query: { fieldSelector, limit: 1 }, accept: acceptOnly("PartialObjectMetadataList") };
-  return (await api.json<{ items?: PartialObject[] }>(path, options)).items?.[0];
+async function firstIn(
+  api: Api,
+  selection: Omit<CheckOf<"any-object">, "type">,
+  limit: number,
+): Promise<PartialObject[]> {
+  const { labelSelector, fieldSelector } = selection;
+  const options = { query: { labelSelector, fieldSelector, limit }, accept: acceptOnly("PartialObjectMetadataList") };
+  return (await api.json<{ items?: PartialObject[] }>(collectionPath(selection), options)).items ?? [];
 }

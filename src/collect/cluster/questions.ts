@@ -12,7 +12,7 @@ import { hasStatus } from "../../kube/api-error.js";
 import { type Discovery, servedMatches } from "../../kube/discovery.js";
 import { apiPath } from "../../kube/paths.js";
 import type { Check, CheckOf, CheckResults } from "../../model/evidence.js";
-import { findAnyObject, findObject } from "./objects.js";
+import { findAnyObject, findChange, findFirstObjects, findObject } from "./objects.js";
 import { accountOf, isOver, micros, nameOf, namespaceOf, ownerOf, type PodContainer } from "./pods.js";
 import { hostOf, isHolder } from "./replicas.js";
 
@@ -27,6 +27,10 @@ interface Question<T extends Check["type"]> {
   /** Names the answer in a gap. */
   what: string;
   right(check: CheckOf<T>): string;
+  /** It takes a second, in which the server does next to nothing. */
+  waits?: true;
+  /** Its answer belongs to one look at the process, and the next look asks its own. */
+  isOfOneLook?: true;
   ask(check: CheckOf<T>, asker: Asker): Promise<CheckResults[T]>;
 }
 
@@ -50,9 +54,21 @@ export const QUESTIONS: { [T in Check["type"]]: Question<T> } = {
     ask: (check, { api, discovery }) => findObject(check, api, discovery),
   },
   "any-object": {
-    what: "whether there are objects that the selector leaves out",
+    what: "whether there are objects that a watch leaves out",
     right: ({ resource }) => `list on ${resource}`,
     ask: (check, { api }) => findAnyObject(check, api),
+  },
+  "first-objects": {
+    what: "whether it watches this cluster",
+    right: ({ resource }) => `list on ${resource}`,
+    ask: (check, { api }) => findFirstObjects(check, api),
+  },
+  "change-since": {
+    what: "whether its caches follow the server",
+    right: () => "watch on the resources that it watches",
+    waits: true,
+    isOfOneLook: true,
+    ask: (check, { api }) => findChange(check, api),
   },
 };
 

@@ -138,7 +138,7 @@ export class Sampler {
   private get nextLookMs(): number {
     const { advisor } = this.collection;
     const processes = this.memory === "read" ? advisor.report().processes : [];
-    return Math.min(...processes.flatMap(({ id }) => advisor.nextLookMs?.(id) ?? []));
+    return Math.min(...processes.flatMap(({ id }) => advisor.nextLookMs(id) ?? []));
   }
 
   private async lookWhileUseful(patienceMs: number, stop: AbortSignal): Promise<void> {

@@ -11,7 +11,7 @@ export function deliverInspection(inspection: Inspection, sink: EvidenceSink, or
   const checked = parseInspection(JSON.stringify(inspection)) ?? { informerDoctorSnapshot: 1, refused: "unreadable" };
   if ("refused" in checked && !checked.stopped) {
     sink.observe(origin, gapOf(checked));
-    return;
+    if (!checked.stopped) return;
   }
   const input = sink.open(origin);
   input.write(Buffer.from(`${JSON.stringify(checked)}\n`));

@@ -154,7 +154,7 @@ function withoutReviews(advisor: Advisor): Advisor {
     report: () => advisor.report(),
     endpoints: (process) => advisor.endpoints(process),
     wantsSecondSample: (process) => advisor.wantsSecondSample(process),
-    nextLookMs: (process) => advisor.nextLookMs?.(process),
+    nextLookMs: (process) => advisor.nextLookMs(process),
     pendingChecks: () => advisor.pendingChecks().filter(({ check }) => check.type !== "access"),
   };
 }

@@ -27,6 +27,7 @@ export function rolesOf(goroutine: Goroutine): Role[] {
     handlerRole(stack, goroutine),
     leaseRole(stack),
     /controller\.\(\*Controller\)\.processNextWorkItem/.test(stack) ? "worker" : undefined,
+    /^controller\.\(\*Controller\)\.reconcileHandler$/m.test(stack) ? "busy-worker" : undefined,
     /^rest\.\(\*Request\)\.tryThrottle/m.test(stack) ? "throttled" : undefined,
     /^condition\.\(\*Deleted\)\.Range$/m.test(stack) ? "delete-await" : undefined,
   ] as const;

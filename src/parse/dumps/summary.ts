@@ -56,8 +56,16 @@ const SLEEPING_PRIMITIVE = /^(?:runtime|sync|time|internal\/sync|internal\/runti
 const RUNS_OWN_INFORMERS = /k8s\.io\/(?:apiserver|client-go)[@/]/;
 const LIBRARY_LANDMARK = /client-go\/tools\/|controller-runtime\//;
 
-function summaryOf({ id, state, minutes, frames, creator }: Goroutine, role: Role): GoroutineSummary {
-  const own = frames.find(isOwnFrame) ?? (role === "hand-informer" ? creator : undefined);
+/** A module that the program depends on lies in the module cache, under its version, or is vendored. */
+const OF_A_DEPENDENCY = /@v\d|(?:^|\/)vendor\//;
+
+export function summaryOf({ id, state, minutes, frames, creator }: Goroutine, role: Role): GoroutineSummary {
+  // A worker most often hangs in some client library, and the fix goes where the program calls that.
+  const isOfProgram = (frame: Frame): boolean => isOwnFrame(frame) && !OF_A_DEPENDENCY.test(frame.location ?? "");
+  const own =
+    (role === "busy-worker" ? frames.find(isOfProgram) : undefined) ??
+    frames.find(isOwnFrame) ??
+    (role === "hand-informer" ? creator : undefined);
   const shown = own ?? frames.find((frame) => LIBRARY_LANDMARK.test(frame.name)) ?? frames[0];
   const innermost = frames.find((frame) => !SLEEPING_PRIMITIVE.test(frame.name));
   const waited = minutes > 0 ? `, ${minutes} minutes` : "";

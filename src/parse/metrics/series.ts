@@ -24,6 +24,8 @@ const SERIES: Record<string, SeriesReader> = {
   controller_runtime_reconcile_total: ({ controller, result }, value) =>
     metric(result === "error" ? "reconcile-errors" : "reconcile-successes", controller, value, asName(result)),
   workqueue_longest_running_processor_seconds: ({ name }, value) => metric("longest-running-seconds", name, value),
+  workqueue_unfinished_work_seconds: ({ name }, value) => metric("unfinished-seconds", name, value),
+  workqueue_depth: ({ name, priority }, value) => metric("queue-depth", name, value, asName(priority)),
   rest_client_requests_total: (labels, value) => (labels.method === "GET" ? responses(labels, value) : undefined),
   leader_election_master_status: ({ name }, value) => metric("leading", name, value),
   // The first series appears when an informer is made, the second when it is run.
@@ -39,6 +41,8 @@ export const METRIC_MESSAGES: Message[] = [
     keywords: [
       "controller_runtime_",
       "workqueue_longest",
+      "workqueue_unfinished",
+      "workqueue_depth",
       "rest_client_requests",
       "leader_election_master",
       "informer_store_",

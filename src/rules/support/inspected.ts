@@ -1,8 +1,9 @@
 /** What a snapshot of the process's memory says about informers that have not started, and handlers that are behind. */
 
-import type { InspectedInformer } from "../../model/facts.js";
+import type { InspectedInformer } from "../../model/memory.js";
 import type { Evidence } from "../../model/report.js";
 import {
+  backingOff,
   type Caught,
   caught,
   countInDump,
@@ -13,33 +14,62 @@ import {
   type Seen,
   WAITER_ROLES,
 } from "../../startup/index.js";
-import { counted } from "../../util/words.js";
-import { kindsOf, subjectOf, titled } from "./phrases.js";
-import { quotePlace, quoteSighting } from "./quotes.js";
-import type { Draft } from "./rule.js";
+import { groupBy } from "../../util/group.js";
+import { preferring } from "../../util/known.js";
+import { counted, joined, listed } from "../../util/words.js";
+import { step } from "./next-steps.js";
+import { bareFunction, fileAndLine, kindsOf, subjectOf, titled } from "./phrases.js";
+import { quotePlace, quoteSighting, quoteSource } from "./quotes.js";
+import type { Draft, Steps } from "./rule.js";
 
 /** Seen so for less than this, it may be about to start. */
 const SETTLED_MS = 1000;
 const MOST_QUOTES = 10;
+const LOCATE = "kubectl informer-doctor run --locate --until-synced -- COMMAND";
+const MAY_BE_GARBAGE = "It may be garbage that has yet to be collected: the heap was too large to tell.";
+const NO_PROFILE =
+  "The line of the request is not known: Go's linker turned the memory profile off, since the program never reads it. Importing net/http/pprof turns it on.";
 
 /** Why it is more than a factory that has yet to be started, or that is never used. The most telling first. */
-type Reason = "missed" | "awaited" | "late" | "dropped";
-
-const DETAILS: Record<Reason | "idle", string> = {
-  missed: "It was requested and never started, so its lister is empty and does not find what the program looks for.",
+const REASONS = {
   awaited: "It was requested and never started, so the wait for its cache cannot end.",
-  late: "It was requested after its factory had started. Its lister stays empty, and nothing logs that.",
+  missed: "It was requested and never started, so its lister is empty and does not find what the program looks for.",
+  late: "It was requested after its factory's informers were started. Its lister stays empty, and nothing logs that.",
   dropped: "The program holds its lister, but no longer the informer or its factory. So the lister stays empty.",
   idle: "It was requested, but nothing has started it. If the program reads its lister, it finds nothing.",
+  early: "It was requested, and is not started. The program may yet start it, once the wait for its other caches ends.",
 };
+type Reason = keyof typeof REASONS;
+const IN_ORDER = Object.keys(REASONS) as Reason[];
+const NO_FAULT_YET: Reason[] = ["idle", "early"];
 
-function unstartedInformers(run: Run): InspectedInformer[] {
-  const isSyncing = run.snapshot?.informers.some(({ state }) => state === "syncing");
-  // A standby starts its informers once it leads, and a program may start more once those that it waits for have synced.
-  if (run.lease?.state === "waiting" || (isSyncing && countInDump(run, ...WAITER_ROLES) > 0)) return [];
-  // controller-runtime starts all of its own with the manager.
-  return requestedInformers(run).filter(
-    ({ owner, unstarted }) => owner !== "manager" && (unstarted?.seenForMs ?? 0) >= SETTLED_MS,
+interface Unstarted {
+  informer: InspectedInformer;
+  reason: Reason;
+}
+
+function unstartedInformers(run: Run, waiter: Caught | undefined): Unstarted[] {
+  // A program may start more informers once those that it waits for have synced, and a standby does once it leads.
+  const isWaiting =
+    run.snapshot?.informers.some(({ state }) => state === "syncing") && countInDump(run, ...WAITER_ROLES) > 0;
+  const isFailing =
+    backingOff(run) > 0 || run.failures.some(({ informer, status }) => informer && status === "lasting");
+  if (run.lease?.state === "waiting" || (isWaiting && !isFailing)) return [];
+  const reasonFor = (informer: InspectedInformer): Reason => {
+    const { listerOnly, late } = informer.unstarted ?? {};
+    // A wait holds its informer, so one that is gone is not the awaited one.
+    if (waiter && !listerOnly && !isWaiting) return "awaited";
+    if (missOf(informer, run)) return "missed";
+    if (listerOnly) return "dropped";
+    if (late) return "late";
+    return isWaiting ? "early" : "idle";
+  };
+  return (
+    requestedInformers(run)
+      // controller-runtime starts all of its own with the manager.
+      .filter(({ owner, unstarted }) => owner !== "manager" && (unstarted?.seenForMs ?? 0) >= SETTLED_MS)
+      .map((informer) => ({ informer, reason: reasonFor(informer) }))
+      .sort((a, b) => IN_ORDER.indexOf(a.reason) - IN_ORDER.indexOf(b.reason))
   );
 }
 
@@ -47,54 +77,71 @@ function missOf({ target }: InspectedInformer, run: Run): Seen<"lister-miss"> | 
   return run.signs.listerMisses.find(({ statement }) => isSameKind(statement.target, target));
 }
 
-function reasonFor(informer: InspectedInformer, run: Run, waiter: Caught | undefined): Reason | undefined {
-  if (missOf(informer, run)) return "missed";
-  if (informer.unstarted?.listerOnly) return "dropped";
-  if (waiter) return "awaited";
-  return informer.unstarted?.late ? "late" : undefined;
+/** "requested at listers.go:86 (NewListerRegistry), after Start at main.go:502" */
+function whereRequested({ requestedAt, startedAt, unstarted }: InspectedInformer): string {
+  const start = startedAt && fileAndLine(startedAt.location);
+  if (!requestedAt) return start && unstarted?.late ? `requested after Start at ${start}` : "";
+  const request = `requested at ${fileAndLine(requestedAt.location)} (${bareFunction(requestedAt.function)})`;
+  return joined([request, start && unstarted?.late && `after Start at ${start}`]);
+}
+
+function detailOf(all: Unstarted[], { snapshot }: Run): string {
+  const kinds = (some: Unstarted[]): string => listed(kindsOf(some.map(({ informer }) => informer.target)), 4);
+  const byReason = [...groupBy(all, ({ reason }) => reason)];
+  const byPlace = [...groupBy(all, ({ informer }) => whereRequested(informer))].filter(([place]) => place);
+  return [
+    ...byPlace.slice(0, 3).map(([place, some]) => `${kinds(some) || "The informer"}: ${place}.`),
+    ...byReason.map(([reason, some]) => joined([byReason.length > 1 && kinds(some), REASONS[reason]], ": ")),
+    ...(snapshot?.memoryProfile === "off" ? [NO_PROFILE] : []),
+  ].join(" ");
+}
+
+function howToConfirm({ requestedAt }: InspectedInformer, { snapshot }: Run): Steps {
+  const check = "see that the program reads from its lister, and calls no Start after the request.";
+  if (requestedAt) return `At that line, ${check}`;
+  if (snapshot?.memoryProfile) return `Find where it is requested, and ${check}`;
+  return step(`Find the line that requests it, and ${check}`, LOCATE);
 }
 
 export function neverStartedInSnapshot(run: Run, fix: string): Draft | undefined {
   const { snapshot } = run;
-  const all = unstartedInformers(run);
   // A factory's own wait skips informers that were not started, and a wait may be for a handler that is behind.
   const [waiter] = countInDump(run, "handler-busy") > 0 ? [] : caught(run, "named-waiter", "direct-waiter");
-  const atFault = preferring(all, (informer) => reasonFor(informer, run, waiter) !== undefined);
-  const informers = preferring(atFault, ({ unstarted }) => unstarted?.reachable === "yes");
-  const [first] = informers;
+  const atFault = preferring(unstartedInformers(run, waiter), ({ reason }) => !NO_FAULT_YET.includes(reason));
+  const all = preferring(atFault, ({ informer }) => informer.unstarted?.reachable === "yes");
+  const [first] = all;
   if (!snapshot || !first) return undefined;
 
-  const reason = reasonFor(first, run, waiter);
-  const isLive = first.unstarted?.reachable === "yes";
+  const { informer, reason } = first;
+  const isFault = !NO_FAULT_YET.includes(reason);
+  const isLive = informer.unstarted?.reachable === "yes";
   const isFelt = reason === "missed" || reason === "awaited";
-  const confidence = !isLive || !reason ? "possible" : isFelt ? "confirmed" : "likely";
+  const confidence = !isLive || !isFault ? "possible" : isFelt ? "confirmed" : "likely";
+  const informers = all.map((it) => it.informer);
   const targets = informers.map(({ target }) => target);
   const caller = reason === "awaited" ? waiter : undefined;
-  const doubt = "It may be garbage that has yet to be collected: the heap was too large to tell.";
+  const code = informer.requestedAt ?? caller?.goroutine;
+  const quotes = informers.slice(0, MOST_QUOTES).map(({ text }) => quotePlace(placeInSnapshot(snapshot, text)));
+  const isLocated = informer.requestedAt !== undefined || snapshot.memoryProfile !== undefined;
   return {
     title: titled(kindsOf(targets), `${caller ? "informer" : "lister"} never started`),
-    severity: reason ? "error" : "warning",
+    severity: isFault ? "error" : "warning",
     confidence,
-    subject: { ...subjectOf(targets), function: caller?.goroutine.function, location: caller?.goroutine.location },
+    subject: { ...subjectOf(targets), function: code?.function, location: code?.location },
     evidence: [
-      ...informers.slice(0, MOST_QUOTES).map(({ text }) => quotePlace(placeInSnapshot(snapshot, text))),
-      ...informers.flatMap((informer) => missOf(informer, run) ?? []).map(quoteSighting),
+      ...quotes.slice(0, 1),
       ...(caller ? [quotePlace(caller.place)] : []),
+      ...[informer.requestedAt, informer.startedAt].flatMap((line) => quoteSource(line, run)),
+      ...quotes.slice(1),
+      ...informers.flatMap((it) => missOf(it, run) ?? []).map(quoteSighting),
     ],
-    detail: [DETAILS[reason ?? "idle"], ...(isLive ? [] : [doubt])].join(" "),
-    fix,
-    confirm:
-      confidence === "confirmed"
-        ? undefined
-        : "Find where the informer or its lister is requested, and see that the program reads from it with no Start after.",
+    detail: joined([detailOf(all, run), !isLive && MAY_BE_GARBAGE], " "),
+    fix:
+      confidence === "confirmed" && !isLocated ? [step(fix), step("To find the line that requests it:", LOCATE)] : fix,
+    confirm: confidence === "confirmed" ? undefined : howToConfirm(informer, run),
     neverStarted: targets,
     hidesWithoutDump: true,
   };
-}
-
-/** Those that pass, or all where none does. */
-function preferring<T>(all: T[], test: (item: T) => boolean): T[] {
-  return all.some(test) ? all.filter(test) : all;
 }
 
 /** The handlers that have events waiting, the furthest behind first. */

@@ -60,3 +60,18 @@ export function resourceArgument({ resource, kind, version, group }: Target = {}
   const name = resource ?? kind;
   return argument(name && joined([name, group && version, group], "."), "RESOURCE");
 }
+
+/** `fetch.go:88`. The quote or the JSON has the whole path. */
+export function fileAndLine(location: string): string {
+  return location.slice(location.lastIndexOf("/") + 1);
+}
+
+/** `fetchSources (fetch.go:88)` */
+export function codeAt({ function: name, location }: { function?: string; location?: string }): string {
+  return joined([name && bareFunction(name), location && `(${fileAndLine(location)})`], " ");
+}
+
+/** Without its package, its receiver and the numbers of its closures. */
+export function bareFunction(name: string): string {
+  return name.split(".").findLast((part) => !/^(?:func|gowrap)?\d+$/.test(part)) ?? name;
+}

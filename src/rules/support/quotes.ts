@@ -1,5 +1,6 @@
+import type { CodeLine } from "../../model/memory.js";
 import type { Evidence } from "../../model/report.js";
-import { comparePlaces, type Place, type Sighting, spanSeconds } from "../../startup/index.js";
+import { comparePlaces, type Place, type Run, type Sighting, spanSeconds } from "../../startup/index.js";
 
 const MOST_QUOTES = 20;
 
@@ -22,4 +23,10 @@ export function quoteAll(sightings: Sighting[]): Evidence[] {
 /** What the cluster answered, in words. */
 export function quoteAnswer(text: string): Evidence {
   return { source: "cluster", line: 0, text };
+}
+
+/** The line of the program's source, where that was at hand. */
+export function quoteSource(code: CodeLine | undefined, { sourceLines }: Run): Evidence[] {
+  const found = sourceLines.find(({ file, line }) => `${file}:${line}` === code?.location);
+  return found ? [{ source: found.path, line: found.line, text: found.text }] : [];
 }

@@ -37,7 +37,7 @@ export interface Draft extends Pick<Finding, Told> {
 export interface Rule {
   code: string;
   /**
-   * Causes come before the symptoms that they can produce: 100s keep the program from setting itself up, 200s fail its
+   * Causes come before the symptoms that they can produce: the first keep the program from running or setting itself up, 200s fail its
    * requests, 300s are faults in its code, and 400s are what is left to say where no cause shows.
    */
   rank: number;

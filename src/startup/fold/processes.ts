@@ -1,4 +1,4 @@
-import type { Observation, Origin } from "../../model/evidence.js";
+import type { Micros, Observation, Origin } from "../../model/evidence.js";
 import type { KnownProgram } from "../../model/program.js";
 import type { Place } from "../sighting.js";
 import type { FoldedInput } from "./input.js";
@@ -12,6 +12,8 @@ export interface Observed {
   place?: Place;
   /** What an identity's image is known as. */
   program?: KnownProgram;
+  /** The time of the last snapshot that came before it. */
+  afterLook?: Micros;
 }
 
 /** All the evidence about one process. */

@@ -10,8 +10,8 @@ import { doubtAbout } from "./doubt.js";
 import { trackFailures } from "./failures.js";
 import { currentChecks } from "./health.js";
 import { InformerIndex } from "./informers.js";
-import { joinControllers, joinInformers, latestSnapshot } from "./inspected.js";
-import { buildLease, leaseNameIn } from "./lease.js";
+import { joinControllers, joinInformers, looksIn } from "./inspected.js";
+import { electionsIn } from "./lease.js";
 import { buildMetrics } from "./metrics.js";
 import { byServer } from "./own-server.js";
 import { programOf } from "./program.js";
@@ -52,7 +52,7 @@ function basisOf(seen: Sightings, { coverage, ...circumstances }: Collected): Ru
     signal: firstOf(seen.events("lifecycle", "signal")),
     shutdown,
     dumps,
-    snapshot: latestSnapshot(seen),
+    ...looksIn(seen),
     metrics: buildMetrics(seen),
     servers: seen.all("server"),
     checks: currentChecks(seen),
@@ -73,8 +73,7 @@ function buildRun(seen: Sightings, living: RunBasis): Run {
     informers: index.inStartOrder(),
     controllers,
     waiters: buildWaiters(seen, basis, controllers),
-    lease: buildLease(seen, basis),
-    leaseName: leaseNameIn(seen),
+    ...electionsIn(seen, basis),
   });
   const judged = withStatus(byServer(failures, progress), seen, progress);
   const run = {

@@ -71,7 +71,9 @@ export function circumstancesOf(evidence: ProcessEvidence, run: RunSightings, ru
     standing: isLatest ? observedOf(evidence, "standing").at(-1)?.observation : undefined,
     program: evidence.observed.find(({ program }) => program)?.program,
     trial: isLatest ? mergeKnown(...observedOf(evidence, "trial").map(({ observation }) => observation)) : undefined,
-    answers: observedOf(evidence, "answer").map(({ observation }) => observation),
+    answers: observedOf(evidence, "answer").map(({ observation, afterLook }) => ({ ...observation, afterLook })),
+    sourceLines: observedOf(evidence, "source-line").map(({ observation }) => observation),
+    question: isLatest ? observedOf(evidence, "question").at(-1)?.observation : undefined,
     coverage,
     now: isLatest && finishedAt === undefined ? nowOf(evidence) : undefined,
   };

@@ -2,7 +2,7 @@ import type { Target } from "../../model/facts.js";
 import { mergeKnown } from "../../util/known.js";
 import type { Sightings } from "../fold/sightings.js";
 import { comparePlaces, earliest, isAfter, latest, type Place, type Seen } from "../sighting.js";
-import { canBeSame, completeTarget, stemsOf, targetKey } from "./targets.js";
+import { canBeSame, completeTarget, isNamed, stemsOf, targetKey } from "./targets.js";
 import type { Informer, RunBasis } from "./types.js";
 
 /** Works out which sightings are of the same informer, though each kind of evidence names it differently. */
@@ -12,11 +12,15 @@ export class InformerIndex {
   private readonly byExactTarget = new Map<string, Informer>();
   private readonly ending: Place | undefined;
 
-  constructor(sightings: Sightings, { signal, shutdown }: RunBasis) {
+  constructor(sightings: Sightings, { signal, shutdown, shows }: RunBasis) {
     this.ending = earliest([signal, shutdown]);
     // Traffic is exact, so it goes first, and vaguer sightings join what it shows.
     const rank = ({ first }: Seen<"informer">): number => Number(first.kind !== "traffic");
-    for (const seen of sightings.all("informer").sort((a, b) => rank(a) - rank(b))) this.note(seen);
+    // A line that names only a type for any Kind is of an informer that the wire shows under its real name.
+    const isKnown = ({ statement }: Seen<"informer">): boolean =>
+      shows.has("every-request") && !isNamed(statement.target);
+    const telling = sightings.all("informer").filter((seen) => !isKnown(seen));
+    for (const seen of telling.sort((a, b) => rank(a) - rank(b))) this.note(seen);
   }
 
   /** Undefined for an error that names no type at all. */

@@ -1,23 +1,26 @@
 /** Joins what a snapshot of the process's memory shows to what the other evidence does. */
 
-import type { InspectedInformer } from "../../model/facts.js";
+import type { Statement, Target } from "../../model/facts.js";
+import type { InspectedInformer } from "../../model/memory.js";
+import { mergeKnown, preferring } from "../../util/known.js";
 import type { Sightings } from "../fold/sightings.js";
-import { comparePlaces, isAfter, type Place } from "../sighting.js";
+import { comparePlaces, isAfter, type Place, type Sighting } from "../sighting.js";
 import { countInDump } from "./dumps.js";
 import type { InformerIndex } from "./informers.js";
 import { canBeSame, isNamed, isSameKind } from "./targets.js";
-import type { Controller, Informer, LatestSnapshot, RunBasis, RunParts } from "./types.js";
+import type { Controller, Informer, Look, RunBasis, RunParts } from "./types.js";
 
-export function latestSnapshot(seen: Sightings): LatestSnapshot | undefined {
-  const latest = seen
-    .all("snapshot")
-    .sort((a, b) => comparePlaces(a.last, b.last))
-    .at(-1);
-  return latest && { ...latest.statement, place: latest.last };
+export function looksIn(seen: Sightings): Pick<RunBasis, "looks" | "snapshot" | "process"> {
+  const inOrder = <S extends Statement>(sightings: Sighting<S>[]): (S & { place: Place })[] =>
+    sightings
+      .map(({ statement, last }) => ({ ...statement, place: last }))
+      .sort((a, b) => comparePlaces(a.place, b.place));
+  const looks = inOrder(seen.all("snapshot"));
+  return { looks, snapshot: looks.at(-1), process: inOrder(seen.all("process-state")).at(-1) };
 }
 
 /** A snapshot shows that something has happened, but not when. */
-export function placeInSnapshot({ place }: LatestSnapshot, text: string): Place {
+export function placeInSnapshot({ place }: Look, text: string): Place {
   return { source: place.source, line: place.line, kind: place.kind, text };
 }
 
@@ -27,8 +30,9 @@ export function joinInformers(index: InformerIndex, { snapshot, shows }: RunBasi
   const unmatched = new Set(index.inStartOrder());
   const inState = (...states: string[]): InspectedInformer[] =>
     snapshot.informers.filter(({ state }) => states.includes(state));
-  // A stopped one may only be garbage that another has replaced, so it gets what is left.
-  for (const inspected of [...inState("synced", "syncing", "started"), ...inState("stopped")]) {
+  // One with selectors has the fewest matches. A stopped one may be garbage that another has replaced, and gets what is left.
+  const running = inState("synced", "syncing", "started").sort((a, b) => selectorsOf(b) - selectorsOf(a));
+  for (const inspected of [...running, ...inState("stopped")]) {
     const match = bestMatch(inspected, [...unmatched]);
     // The wire has shown it already, under the name that the snapshot lacks.
     if (!match && !isNamed(inspected.target) && shows.has("every-request")) continue;
@@ -36,18 +40,34 @@ export function joinInformers(index: InformerIndex, { snapshot, shows }: RunBasi
     const informer = match ?? index.add(inspected.target, place);
     unmatched.delete(informer);
     informer.inspected = inspected;
+    informer.target = mergeKnown<Target>(inspected.target, informer.target);
     if (inspected.state === "synced") informer.synced ??= place;
     if (inspected.state === "stopped" && !match) informer.stopped = place;
   }
 }
 
-/** A snapshot has no selectors, so of two informers on one Kind it is the one in the same state, or of the same size. */
-function bestMatch({ target, state, items }: InspectedInformer, informers: Informer[]): Informer | undefined {
-  const alike = informers.filter((it) => canBeSame(it.target, target));
-  const inSameState = alike.filter(
-    ({ stopped, synced }) => state === (stopped ? "stopped" : synced ? "synced" : "syncing"),
-  );
-  return inSameState.find(({ objects }) => objects === items) ?? inSameState[0] ?? alike[0];
+function selectorsOf({ target }: InspectedInformer): number {
+  return Number(Boolean(target.labelSelector)) + Number(Boolean(target.fieldSelector));
+}
+
+/** Of several informers with one Kind and scope it is the one in the same state, and then of the same size. */
+function bestMatch({ target, state, items, scope }: InspectedInformer, informers: Informer[]): Informer | undefined {
+  const alike = informers.filter((it) => canBeSame(it.target, target) && !isWider(it));
+  const preferences = [
+    ({ stopped, synced }: Informer): boolean => state === (stopped ? "stopped" : synced ? "synced" : "syncing"),
+    ({ objects }: Informer): boolean => objects === items,
+  ];
+  // A log names an informer of metadata or of unstructured objects by that Go type alone.
+  const byType = informers.find((it) => !isNamed(it.target) && it.target.goType === target.goType);
+  return preferences.reduce((left, test) => preferring(left, test), alike)[0] ?? byType;
+
+  /** On the wire, a selector that is absent is none. */
+  function isWider({ firstRequest, target: sent }: Informer): boolean {
+    return (
+      firstRequest !== undefined &&
+      Boolean((scope?.labelSelector && !sent.labelSelector) || (scope?.fieldSelector && !sent.fieldSelector))
+    );
+  }
 }
 
 /** Adds the controllers that nothing else names, and moves on those that the snapshot shows to be further along. */

@@ -15,6 +15,7 @@ const CLIENT_GO: ClientLibrary = {
   listsAfterRefusedWatch: true,
   waitProvesSync: true,
   logsLossAfterShutdown: true,
+  canBeInspected: true,
   dump: "goroutines",
 };
 

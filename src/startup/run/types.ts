@@ -1,6 +1,7 @@
 import type { DumpSummary } from "../../model/dump.js";
 import type { Answer, Micros, Observation } from "../../model/evidence.js";
-import type { Cause, Failure, InspectedInformer, MetricName, SourceName, Target } from "../../model/facts.js";
+import type { Cause, Failure, MetricName, SourceName, Target } from "../../model/facts.js";
+import type { InspectedInformer } from "../../model/memory.js";
 import type { KnownProgram } from "../../model/program.js";
 import type { Standing } from "../../model/scan.js";
 import type { Trial } from "../../model/trial.js";
@@ -110,7 +111,11 @@ export interface Dump {
   place: Place;
 }
 
-export type LatestSnapshot = StatementOf<"snapshot"> & { place: Place };
+/** One snapshot of the process's memory. */
+export type Look = StatementOf<"snapshot"> & { place: Place };
+
+/** `afterLook` is the time of the last snapshot that came before it. Two machines' clocks cannot tell that order. */
+export type OrderedAnswer = Answer & { afterLook?: Micros };
 
 /** One metric as it was last read. `of` is the controller, the lease or the HTTP status code. */
 export interface Metric {
@@ -157,7 +162,11 @@ export interface Circumstances {
   standing?: Standing;
   trial?: Partial<Trial>;
   program?: KnownProgram;
-  answers: Answer[];
+  answers: OrderedAnswer[];
+  /** Lines of its source that were at hand. */
+  sourceLines: ObservationOf<"source-line">[];
+  /** The object that `why` asks about. Only the latest run has it. */
+  question?: ObservationOf<"question">;
   /** When it was looked at, if it still ran then. */
   now?: Micros;
 }
@@ -190,7 +199,12 @@ export interface RunBasis extends Circumstances {
   shutdown?: Place;
   /** The last two, oldest first. */
   dumps: Dump[];
-  snapshot?: LatestSnapshot;
+  /** Oldest first. */
+  looks: Look[];
+  /** The last of them. */
+  snapshot?: Look;
+  /** As the kernel last told it. */
+  process?: StatementOf<"process-state"> & { place: Place };
   metrics: Metric[];
   servers: Seen<"server">[];
   /** The health checks as they last answered. */
@@ -209,6 +223,8 @@ export interface RunParts extends RunBasis {
   lease?: Lease;
   /** NAMESPACE/NAME, known also where the state of the election is not. */
   leaseName?: string;
+  /** The leases that it waits for while it holds another, as where each reconciler has its own. */
+  otherLeases: Lease[];
 }
 
 export interface Completion {

@@ -1,4 +1,5 @@
 /** Finds the object that `why` asks about. Only metadata is fetched, and never a Secret's. */
+
 import type { V1ObjectMeta } from "@kubernetes/client-node";
 import { distance } from "fastest-levenshtein";
 import type { Api } from "../../../kube/api.js";
@@ -11,8 +12,9 @@ import type { Question } from "../../../model/snapshot.js";
 import { describeError } from "../../../util/describe-error.js";
 import { UserError } from "../../../util/errors.js";
 import { distinct } from "../../../util/known.js";
+import { nameSelector } from "../../../util/selectors.js";
 import { joined, someOf } from "../../../util/words.js";
-import { acceptOnly, byName, collectionPath } from "../objects.js";
+import { acceptOnly, collectionPath } from "../objects.js";
 
 /** What is known of the object, for the diagnosis and for the reader of memory. */
 export interface AskedObject {
@@ -100,7 +102,7 @@ export async function listObjects(
 async function notFound(api: Api, type: ServedResource, namespace: string, name: string): Promise<UserError> {
   const [neighbours, namesakes] = await Promise.all([
     listObjects(api, { ...type, namespace }),
-    namespace ? listObjects(api, { ...type, namespace: "" }, byName(name)) : [],
+    namespace ? listObjects(api, { ...type, namespace: "" }, nameSelector(name)) : [],
   ]);
   const near = nearest(name, neighbours, (it) => [it.name ?? ""]).slice(0, MOST_NEAR_MATCHES);
   const elsewhere = namesakes.map((it) => `-n ${it.namespace}`);

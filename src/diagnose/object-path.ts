@@ -1,0 +1,257 @@
+/** The answer of `why`: where one object's events stop on their way to a worker. */
+
+import type { InspectedInformer } from "../model/memory.js";
+import type { ObjectReport, Step } from "../model/report.js";
+import { step } from "../rules/support/next-steps.js";
+import { argument, bareFunction, codeAt, qualified } from "../rules/support/phrases.js";
+import { candidatesFor, hasNoHandler, unwatched, watchRightCheck } from "../rules/support/watched.js";
+import { whereHeld } from "../rules/support/workers.js";
+import {
+  answerTo,
+  caught,
+  coverageOf,
+  freshnessOf,
+  type Informer,
+  isSameKind,
+  isSecrets,
+  libraryOf,
+  mayBeStuck,
+  type Question,
+  type Queue,
+  queuesAsked,
+  type Run,
+  requestedInformers,
+  SLOW_WORKER_SECONDS,
+  scopeOf,
+  secondsAllHeld,
+} from "../startup/index.js";
+import { distinct } from "../util/known.js";
+import { counted, escapeRegExp, joined, listed } from "../util/words.js";
+import { causeInWords } from "./informers.js";
+import { inPathOrder, no, type Outcome, unknown, whyUndecided, yes } from "./path.js";
+import type { JudgedProcess } from "./process.js";
+
+interface Inquiry {
+  question: Question;
+  run: Run;
+  /** The informers that do or may hold the object, and the one that tells most. */
+  informers: Informer[];
+  informer?: Informer;
+  handlers: InspectedInformer["handlers"];
+  queues: Queue[];
+}
+
+const NO_MEMORY = unknown("only its memory shows that");
+const NOT_REACHED = unknown("not reached");
+
+export function reportObject({ latest: { run }, findings }: JudgedProcess): ObjectReport | undefined {
+  const { question } = run;
+  if (!question) return undefined;
+  const informers = candidatesFor(question, run);
+  const informer = informers.find(({ inspected }) => inspected?.lookup?.cached) ?? informers[0];
+  const handlers = informers.flatMap(({ inspected }) => inspected?.handlers ?? []);
+  const inquiry = { question, run, informers, informer, handlers, queues: queuesAsked(run) };
+  const watch = watchStep(inquiry);
+  const after = (find: (inquiry: Inquiry) => Outcome): Outcome => (watch.result === "no" ? NOT_REACHED : find(inquiry));
+  const steps = inPathOrder({
+    watch,
+    cache: after(cacheStep),
+    handler: after(handlerStep),
+    queue: after(queueStep),
+    worker: after(workerStep),
+  });
+  const error = findings.find(({ severity }) => severity === "error");
+  const stop = steps.find(({ result }) => result === "no");
+  const { resource, group, kind, namespace, name } = question;
+  return {
+    resource,
+    group,
+    kind,
+    namespace,
+    name,
+    summary: stop?.text ?? (error ? `the controller is broken (${error.title})` : withoutStop(inquiry)),
+    steps,
+    nextSteps: (stop ?? error) ? [] : nextSteps(inquiry),
+  };
+}
+
+function watchStep({ question, run, informers, informer }: Inquiry): Outcome {
+  if (run.process?.stopped || run.death)
+    return no(`not watched: the process has ${run.death ? "ended" : "been stopped"}`);
+  const failing = run.failures.find((it) => it.status === "lasting" && it.informer && informers.includes(it.informer));
+  if (failing) return no(`not watched: its informer fails (${causeInWords(failing.failure.cause)})`);
+  const missing = unwatched(question, run);
+  if (missing) return no(`not watched: ${missing.text}`);
+  if (informer && coverageOf(informer, question, run).result === "yes")
+    return yes(`watched ${describeScope(informer, question)}`);
+  if (informer) return unknown(`it watches ${question.resource}, but ${whatIsUnknown(informer, question)}`);
+  const isStandby = run.lease?.state === "waiting";
+  if (!isStandby && requestedInformers(run).some(({ target }) => isSameKind(target, question))) {
+    return no("not watched: its informer was never started");
+  }
+  if (isStandby) return unknown("a standby may start its informers only when it leads");
+  const mayWatch = answerTo(run, watchRightCheck(question))?.allowed;
+  return unknown(
+    joined([mayWatch && "its account may watch it", `nothing shows a watch on ${qualified(question)}`], ", but "),
+  );
+}
+
+function describeScope(informer: Informer, question: Question): string {
+  const { namespace, labelSelector, fieldSelector } = scopeOf(informer);
+  const where = namespace
+    ? `in ${namespace}`
+    : namespace === "" && (question.namespace ? "in all namespaces" : "cluster-wide");
+  return (
+    joined([where, labelSelector && `with labels ${labelSelector}`, fieldSelector && `with fields ${fieldSelector}`]) ||
+    "by an informer"
+  );
+}
+
+function whatIsUnknown(informer: Informer, question: Question): string {
+  const { labelSelector, fieldSelector } = scopeOf(informer);
+  const selector = joined([labelSelector, fieldSelector], ",");
+  if (!selector) return "its namespace or selector is not known";
+  return `whether this object matches ${selector} is not known${isSecrets(question) ? ", since Secrets are never read" : ""}`;
+}
+
+function cacheStep({ question, run, informer }: Inquiry): Outcome {
+  const library = libraryOf(run);
+  if (!library.canBeInspected)
+    return unknown(`a dead watch is a suspect: in ${library.name} one can end, or hang, with nothing logged`);
+  const { lookup, state, form } = informer?.inspected ?? {};
+  if (!informer || !state) return NO_MEMORY;
+  if (state === "syncing") return no("not cached: its informer has not synced yet");
+  if (!lookup)
+    return unknown(form === "watch" ? "this watch feeds no informer" : "the informer's store could not be read");
+  const freshness = freshnessOf(informer, run);
+  const cached = joined(["cached", lookup.resourceVersion && `at version ${lookup.resourceVersion}`], " ");
+  const isBehind = Number(lookup.resourceVersion) < Number(question.resourceVersion);
+  const lack = lookup.cached ? `${cached}, and the server has ${question.resourceVersion}` : "not cached";
+  if (lookup.cached && !isBehind) {
+    if (isSecrets(question)) return unknown(`${cached}; ${whyUndecided(freshness)}`);
+    if (lookup.uid && lookup.uid !== question.uid)
+      return unknown(`${cached}, but with another UID: it may watch another cluster`);
+    if (freshness.state === "stale") return no(`${cached}, but the cache no longer follows the server`);
+    return yes(`${cached}${lookup.resourceVersion ? ", which is the latest" : ""}`);
+  }
+  if (freshness.state === "stale")
+    return no(lookup.cached ? lack : "not cached: the cache no longer follows the server");
+  if (freshness.state === "fresh") return unknown(`${lack}, though the cache follows the server`);
+  return unknown(`${lack}; ${isSecrets(question) ? "it may not exist, since " : ""}${whyUndecided(freshness)}`);
+}
+
+function predicatesOf({ handlers }: Inquiry): string {
+  return listed(distinct(handlers.flatMap(({ predicates = [] }) => predicates)), 4);
+}
+
+function isQueued({ lookup }: Queue): boolean {
+  return Boolean(lookup?.waiting || lookup?.delayed || lookup?.held || lookup?.failures);
+}
+
+function handlerStep(inquiry: Inquiry): Outcome {
+  const { run, informers, informer, handlers, queues } = inquiry;
+  if (!informer?.inspected) return NO_MEMORY;
+  if (informers.every(hasNoHandler)) {
+    return run.completion ? no("cached, but no handler gets its events") : unknown("it has no handler yet");
+  }
+  if (handlers.length === 0) return unknown("the program takes this watch's events in its own way");
+  const backlog = Math.max(...handlers.map((handler) => handler.backlog ?? 0));
+  const blocked = caught(run, "handler-busy").find(({ persists }) => persists)?.goroutine;
+  const waiting = counted(backlog, "event waits", "events wait");
+  if (backlog > 0)
+    return blocked
+      ? no(`${waiting} for a handler that is blocked in ${codeAt(blocked)}`)
+      : unknown(`${waiting} for a busy handler`);
+  const names = distinct(handlers.map((it) => it.controller ?? (it.function && bareFunction(it.function))));
+  const handled = `no event waits for ${listed(names, 3) || counted(handlers.length, "handler")}`;
+  const predicates = predicatesOf(inquiry);
+  return predicates && !queues.some(isQueued)
+    ? unknown(`${handled}, but it could be dropped by ${predicates}`)
+    : yes(handled);
+}
+
+function queueStep({ question, run, queues }: Inquiry): Outcome {
+  const { lease, otherLeases } = run;
+  if (lease?.state === "waiting")
+    return no(joined(["not queued: this replica does not lead", lease.holder && `${lease.holder} does`], ", and "));
+  // Knative names each lease after its reconciler, and that after its Kind.
+  const elsewhere = otherLeases.find(({ name }) => name?.split(/[./]/).includes(question.kind.toLowerCase()));
+  if (elsewhere)
+    return no(`not reconciled here: ${elsewhere.holder ?? "another replica"} holds the lease ${elsewhere.name}`);
+  const queue = queues.find(isQueued);
+  const { failures = 0, held, waiting } = queue?.lookup ?? {};
+  if (failures > 0 && !held && !waiting)
+    return no(`failed ${failures === 1 ? "once" : `${failures} times`}, and is backing off`);
+  if (held) return yes("taken by a worker");
+  if (queue)
+    return yes(
+      waiting ? `waits for a worker, among ${counted(queue.depth, "key")}` : "to be queued again after a delay",
+    );
+  const names = new RegExp(String.raw`(?<![\w.-])${escapeRegExp(question.name)}(?![\w-])`);
+  if (
+    run.failures.some(
+      ({ during, status, seen }) => during === "reconcile" && status === "lasting" && names.test(seen.last.text),
+    )
+  ) {
+    return no("a reconcile that names it failed, as the log shows");
+  }
+  if (otherLeases.length > 0)
+    return unknown(`this replica waits for the lease ${listed(distinct(otherLeases.map(({ name }) => name)))}`);
+  if (queues.some(({ lookup }) => lookup)) return yes("its key does not wait, and is not backing off");
+  return run.snapshot ? unknown("no queue with such keys was found") : NO_MEMORY;
+}
+
+function workerStep({ run, queues }: Inquiry): Outcome {
+  const held = queues.map(({ lookup }) => lookup?.held).find(Boolean);
+  if (held) return (held.seconds >= SLOW_WORKER_SECONDS ? no : yes)(`its worker has been ${whereHeld(held)}`);
+  const own = queues.find(({ lookup }) => lookup?.waiting);
+  const stuck = (own ? [own] : queues).find((queue) => secondsAllHeld(queue) >= SLOW_WORKER_SECONDS);
+  const [oldest] = stuck?.held ?? [];
+  if (oldest) {
+    const behind = `${oldest.key ?? "another key"}, whose worker has been ${whereHeld(oldest)}`;
+    return own ? no(`queued behind ${behind}`) : unknown(`its next event may wait behind ${behind}`);
+  }
+  if (own)
+    return mayBeStuck(own, run) ? unknown("no worker was seen to finish a key") : yes("no worker is seen to be stuck");
+  if (queues.length === 0) return run.snapshot ? unknown("no queue was found") : NO_MEMORY;
+  return unknown(
+    run.snapshot
+      ? "no worker has it now, and a reconcile that has ended leaves no trace"
+      : "the metrics show no stuck worker",
+  );
+}
+
+function withoutStop(inquiry: Inquiry): string {
+  const { informer, queues, question, run } = inquiry;
+  const { held, waiting } = queues.find(isQueued)?.lookup ?? {};
+  if (held) return "a worker has it now";
+  if (waiting) return "it waits for a worker, and the queue is not seen to be stuck";
+  if (!informer?.inspected?.lookup?.cached || coverageOf(informer, question, run).result !== "yes")
+    return "nothing is seen to hold it, but not every step could be looked at";
+  const predicates = predicatesOf(inquiry);
+  return predicates ? `nothing holds it, but its event could have been dropped by ${predicates}` : "nothing holds it";
+}
+
+function nextSteps({ question, run, queues }: Inquiry): Step[] {
+  const scope = question.namespace ? ` -n ${argument(question.namespace, "NAMESPACE")}` : "";
+  const object = `${argument(qualified(question), "RESOURCE")}/${argument(question.name, "NAME")}${scope}`;
+  const library = libraryOf(run);
+  if (!library.canBeInspected) {
+    const confirm = "If a restart makes it handle the object, and nothing else has changed, its watch was dead.";
+    return [step(joined([confirm, library.watchTimeout], " "))];
+  }
+  const { namespace, pod, inspectionFailed } = run.identity;
+  if (!run.snapshot && pod && !inspectionFailed) {
+    const controller = `--controller ${argument(namespace, "NAMESPACE")}/pod/${argument(pod, "POD")}`;
+    return [
+      step(
+        "Look inside it, which adds an ephemeral container to the pod:",
+        `kubectl informer-doctor why ${object} ${controller} --inspect`,
+      ),
+    ];
+  }
+  if (queues.some(isQueued) || isSecrets(question)) return [];
+  const what =
+    "The reconciler may have seen it and chosen to do nothing, as for another class, or a handler may queue its owner's key. Read its status and events:";
+  return [step(what, `kubectl describe ${object}`)];
+}
