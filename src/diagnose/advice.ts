@@ -40,7 +40,7 @@ function unseenOf(run: Run, path: PathStep[]): string[] {
   ];
 }
 
-function nextOf(run: Run): Step[] {
+function nextOf({ latest: { run }, gap }: JudgedProcess): Step[] {
   if (whyNotStarted(run)) return [step("Fix that first:", `kubectl describe pod ${podArguments(run)}`)];
   const { pod } = run.identity;
   const hasCluster = pod !== undefined && (run.now !== undefined || run.container !== undefined);
@@ -56,6 +56,7 @@ function nextOf(run: Run): Step[] {
     return [step("Fetch the metrics again in a minute, and analyze both pages."), howToSeeErrors(run)];
   if (run.doubt === "unplaced-401s") return [howToSeeWhoRefuses()];
   if (run.doubt) return [howToSeeErrors(run)];
+  if (gap && run.completion) return [step('Get the evidence that "not read" names, and ask again.')];
   const isWaiting = describeWait(run) !== undefined;
   const isOwnCommand = run.shows.has("every-request") || run.container?.facts.startedAt !== undefined;
   if (pod === undefined && isOwnCommand) {
@@ -82,7 +83,7 @@ export function adviceOn(id: string, process: JudgedProcess): Advice {
   } = process;
   const told = findings.flatMap(({ confirm }) => toSteps(confirm ?? []).map(stepAsText));
   const path = verdict === "healthy" ? pathOf(run) : undefined;
-  const steps = verdict === "inconclusive" ? nextOf(run) : [];
+  const steps = verdict === "inconclusive" ? nextOf(process) : [];
   if (path && !run.question && findings.every(({ severity }) => severity === "note")) steps.push(howToAskWhy(id, run));
   const nextSteps = steps.filter((it) => !told.includes(stepAsText(it)));
   return {

@@ -1,7 +1,7 @@
 import type { Verdict } from "../model/report.js";
 import { inClientsTerms } from "../rules/support/client.js";
 import { LONG_WAIT_SECONDS, type Run, secondsBetween } from "../startup/index.js";
-import type { Completeness } from "./gaps.js";
+import { completenessOf, type ProcessGap } from "./gaps.js";
 import { byRank, type Judged, judge } from "./judge.js";
 
 export interface JudgedRun {
@@ -16,13 +16,16 @@ export interface JudgedProcess {
   latest: JudgedRun;
   findings: Judged[];
   verdict: Verdict;
+  /** The first gap that rules out a good verdict. */
+  gap?: ProcessGap;
 }
 
 export interface Judging {
   ignore: readonly string[];
   /** It is one of many workloads, and nothing shows that it is a controller. */
   isBystander: boolean;
-  completeness: Completeness;
+  /** What could not be read of it. */
+  gaps: ProcessGap[];
 }
 
 function verdictOf(run: Run, findings: Judged[], isInDoubt: boolean): Verdict {
@@ -97,7 +100,8 @@ function hedged(finding: Judged): Judged {
   return { ...finding, confidence: "likely", confirm: "Analyze this process's own log, whole and as it wrote it." };
 }
 
-function judgeRun(run: Run, { ignore, isBystander, completeness }: Judging): JudgedRun {
+function judgeRun(run: Run, { ignore, isBystander, gaps }: Judging): JudgedRun {
+  const completeness = completenessOf(gaps);
   const all = judge(run)
     .filter(({ rule, fitsAnyProgram = rule.fitsAnyProgram }) => !(isBystander && fitsAnyProgram))
     .map((finding) => ({ ...finding, ...inClientsTerms(finding, run) }));
@@ -115,5 +119,6 @@ export function judgeProcess(runs: Run[], judging: Judging): JudgedProcess {
   const latest = judged.at(-1);
   if (!latest) throw new Error("a process has at least one run");
   const findings = findingsOf(latest, judged.slice(0, -1)).toSorted(byRank);
-  return { runs: judged, latest, findings, verdict: verdictOf(latest.run, findings, latest.isInDoubt) };
+  const gap = judging.gaps.find(({ harmless }) => !harmless);
+  return { runs: judged, latest, findings, gap, verdict: verdictOf(latest.run, findings, latest.isInDoubt) };
 }

@@ -82,7 +82,7 @@ export function buildReport(
     caseOf(it.evidence, it.runs, {
       ignore,
       isBystander: isScan && workloadOf(it) !== undefined && !controllers.has(workloadOf(it)),
-      completeness: completenessOf(gapsOf(it)),
+      gaps: gapsOf(it),
     }),
   );
   // People and scripts are refused things all day.

@@ -50,7 +50,7 @@ export function whyNotStarted({ container, start }: Run): string | undefined {
     : undefined;
 }
 
-function describeDoubt(run: Run): string {
+function describeDoubt(doubt: Doubt, run: Run): string {
   const sentences: Record<Doubt, string> = {
     "backing-off": `${backingOff(run)} of its ${run.dumps.at(-1)?.summary.reflectors} reflectors are backing off after an error, so their caches are empty or stale.`,
     "listing-again": `It started, but ${countInDump(run, "listing", "streaming")} of its reflectors now wait for a list, so their caches are empty or stale. The API server may be slow or hang.`,
@@ -58,9 +58,7 @@ function describeDoubt(run: Run): string {
     "lease-errors": "It has not got the lease, and a request for it failed, so this may be no ordinary standby.",
     "unplaced-401s": "A server keeps refusing its credentials, and the log does not say which.",
   };
-  return run.doubt
-    ? sentences[run.doubt]
-    : "Part of the evidence could not be read, or may be another process's, and it may hide a fault.";
+  return sentences[doubt];
 }
 
 /** Whether all that stands out in the evidence is harmless. */
@@ -71,9 +69,12 @@ function isOnlyNoise(run: Run): boolean {
 }
 
 /** One sentence on what the verdict rests on. */
-export function summaryOf({ verdict, findings, latest: { run, isInDoubt } }: JudgedProcess): string {
+export function summaryOf({ verdict, findings, gap, latest: { run, isInDoubt } }: JudgedProcess): string {
   if (verdict === "broken") return `${findings[0]?.title}.`;
-  if (isInDoubt) return describeDoubt(run);
+  if (isInDoubt && run.doubt) return describeDoubt(run.doubt, run);
+  if (gap && !whyNotStarted(run)) {
+    return `${run.completion ? "It started" : "No fault shows"}, but what was not read may hide a fault: ${gap.what}.`;
+  }
   if (verdict === "standby")
     return "Another replica leads, or this one has yet to get the lease. It starts no controllers until then.";
   const recovered = run.failures.filter(({ status, informer }) => informer && status === "recovered");

@@ -1,4 +1,4 @@
-import type { Death } from "../startup/index.js";
+import type { Death, Run } from "../startup/index.js";
 import { distinct } from "../util/known.js";
 import { joined } from "../util/words.js";
 import { step } from "./support/next-steps.js";
@@ -30,7 +30,7 @@ function titleOf({ how, message = "", status }: Death): string {
   return titles[how];
 }
 
-function fixOf({ how, stack, lastWords, status }: Death): string {
+function fixOf({ how, stack, lastWords, status }: Death, { shows }: Run): string {
   const limit = status?.facts.memoryLimit;
   const fixes: Record<Death["how"], string> = {
     panic: stack
@@ -39,7 +39,9 @@ function fixOf({ how, stack, lastWords, status }: Death): string {
     error: "Mend what its last words name.",
     "exit-code": lastWords
       ? "Mend what its last words name."
-      : "It logged nothing. Check its command, its arguments and its image.",
+      : shows.has("first-line")
+        ? "It logged nothing. Check its command, its arguments and its image."
+        : "Its last words were not read. Get the log of the run that ended, and analyze that.",
     "out-of-memory": `Raise the memory limit${limit ? ` from ${limit}` : ""}, or find what grows.`,
     probe: "Find out why the probe failed: the pod's events have its answer.",
   };
@@ -52,7 +54,8 @@ export const crashed: Rule = {
   explains: ["stall", "lease"],
   isFallback: true,
   fitsAnyProgram: true,
-  judge({ death, probeKill }): Draft | undefined {
+  judge(run): Draft | undefined {
+    const { death, probeKill } = run;
     if (!death) return undefined;
     const { how, lastWords, stack, status, isBug, isPresumed } = death;
     const places = [lastWords, stack?.last, status?.place, how === "probe" ? probeKill : undefined];
@@ -62,7 +65,7 @@ export const crashed: Rule = {
       confidence: isPresumed ? "likely" : "confirmed",
       subject: { function: stack?.statement.function, location: stack?.statement.location },
       evidence,
-      fix: fixOf(death),
+      fix: fixOf(death, run),
       confirm: isPresumed
         ? "See whether it was restarted then, and unasked. A few programs go on after such a line, or log it at any shutdown."
         : undefined,
