@@ -44,12 +44,12 @@ async function cluster(log, { pod = fakePod("orders"), later = pod, routes = {},
   });
   const spy = spySink();
   /** One command, as the function that looks. */
-  const command = ({ residentBytes = undefined, ...options } = {}) => {
+  const command = ({ residentBytes = undefined, progress = () => {}, ...options } = {}) => {
     const memory = new ClusterMemory({ mode: "restricted", image: "node", source: "0", announce() {}, ...options });
     const notes = new Notes(api, spy.sink, "p");
     return () => {
       const target = { pod: current(), container: "manager", residentBytes };
-      return memory.read({ session: { api, progress() {} }, notes, target });
+      return memory.read({ session: { api, progress }, notes, target });
     };
   };
   return { added, spy, command, inspect: (options) => command(options)() };
@@ -82,6 +82,12 @@ describe("what stood in the way", () => {
     expect(added).toHaveLength(2);
     await inspect({ force: true });
     expect(added).toHaveLength(3);
+  });
+
+  test("an image that cannot be pulled is not added a second time", async () => {
+    const { inspect, added } = await cluster("", { state: { waiting: { reason: "ImagePullBackOff" } } });
+    for (const image of ["one", "one", "two"]) expect((await inspect({ image })).gap.why).toContain("cannot be pulled");
+    expect(added.map(({ image }) => image)).toEqual(["one", "two"]);
   });
 
   test("a time-out is called one", async () => {
@@ -176,6 +182,17 @@ describe("room for the reader", () => {
     expect(gap?.why).toEqual(figures && expect.stringContaining(`the pod's memory limit is ${figures}`));
     expect(added).toHaveLength(figures ? 0 : 1);
     expect((await inspect({ force: true })).gap).toBeUndefined();
+  });
+
+  test("a second reader waits until the first has left", async () => {
+    const state = { running: {} };
+    const { inspect, added } = await cluster(TWO_SNAPSHOTS, { pod: podOf("128Mi"), state });
+    const residentBytes = 34 * 2 ** 20;
+    await inspect({ residentBytes });
+    const waited = new Promise((progress) => void inspect({ residentBytes, progress }));
+    expect([await waited, added.length]).toEqual([expect.stringContaining("of an earlier look"), 1]);
+    Object.assign(state, { running: undefined, terminated: { exitCode: 0 } });
+    await expect.poll(() => added.length, { timeout: 30_000 }).toBe(2);
   });
 
   test("the controller's own metrics measure it too", async () => {

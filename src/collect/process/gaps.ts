@@ -36,7 +36,7 @@ function reasonOf(refusal: Refusal): Reason {
     case "denied":
       return denial(refusal);
     case "timed-out":
-      return { why: "the read timed out, as it may on a very busy machine", remedy: `Try again. ${USE_PPROF}` };
+      return { why: "the read timed out, as it may on a very busy machine", remedy: USE_PPROF };
   }
 }
 

@@ -1,4 +1,9 @@
-import type { V1ContainerStateTerminated, V1EphemeralContainer, V1Pod } from "@kubernetes/client-node";
+import type {
+  V1ContainerState,
+  V1ContainerStateTerminated,
+  V1EphemeralContainer,
+  V1Pod,
+} from "@kubernetes/client-node";
 import type { Api } from "../../../kube/api.js";
 import type { Inspection, Refusal } from "../../../model/snapshot.js";
 import { describeError } from "../../../util/describe-error.js";
@@ -22,7 +27,7 @@ import {
   readerCommand,
   requestFor,
 } from "./reader.js";
-import { checkRoom } from "./room.js";
+import { checkRoom, memoryLimitOf } from "./room.js";
 
 type Owner = NonNullable<Refusal["owner"]>;
 
@@ -54,6 +59,7 @@ export class EphemeralRoute implements ReaderRoute {
       const known = earlier.find(({ mayTrace, answer }) => wouldRecur(answer, mayTrace || mode === "restricted"));
       if (known?.answer) return [known.answer];
       await checkRoom(api, target);
+      await this.awaitUnfinishedReaders(request);
     }
     const inspections = await this.run(request, likelyOwner(target, earlier));
     const [first] = inspections;
@@ -63,6 +69,18 @@ export class EphemeralRoute implements ReaderRoute {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {}
+
+  /** One that cannot pull this image throws, as a new one would. One that still runs takes the room that was found. */
+  private async awaitUnfinishedReaders({ session, target: { pod } }: MemoryRequest): Promise<void> {
+    for (const reader of readersIn(pod)) {
+      const { running, waiting } = stateOf(pod, reader.name);
+      const cannotPull = waiting?.reason?.includes("Image") && reader.image === this.options.image;
+      const isInTheWay = cannotPull || (running && memoryLimitOf(pod) !== undefined);
+      if (!isInTheWay) continue;
+      session.progress(`Waiting for container ${reader.name} of an earlier look`);
+      await readLogUntil(session.api, pod, reader, () => false);
+    }
+  }
 
   private async run(request: MemoryRequest, owner: Owner): Promise<Inspection[]> {
     const { api, progress } = request.session;
@@ -110,6 +128,14 @@ export class EphemeralRoute implements ReaderRoute {
   }
 }
 
+function readersIn({ spec }: V1Pod): V1EphemeralContainer[] {
+  return (spec?.ephemeralContainers ?? []).filter(({ name }) => name.startsWith(`${READER_NAME}-`));
+}
+
+function stateOf({ status }: V1Pod, reader: string): V1ContainerState {
+  return status?.ephemeralContainerStatuses?.find(({ name }) => name === reader)?.state ?? {};
+}
+
 interface EarlierReader {
   container: V1EphemeralContainer;
   mayTrace: boolean;
@@ -118,8 +144,8 @@ interface EarlierReader {
 
 /** The latest reader of each mode that an earlier run added for this container. Its log still holds its answer. */
 async function earlierReaders(api: Api, { pod, container: target }: PodContainer): Promise<EarlierReader[]> {
-  const readers = (pod.spec?.ephemeralContainers ?? [])
-    .filter(({ name, targetContainerName }) => name.startsWith(`${READER_NAME}-`) && targetContainerName === target)
+  const readers = readersIn(pod)
+    .filter(({ targetContainerName }) => targetContainerName === target)
     .map((container) => ({
       container,
       mayTrace: container.securityContext?.capabilities?.add?.includes("SYS_PTRACE") ?? false,
@@ -203,10 +229,9 @@ async function readLogUntil(
   isEnough: (inspections: Inspection[]) => boolean,
 ): Promise<{ inspections: Inspection[]; ending?: V1ContainerStateTerminated }> {
   for (const deadline = Date.now() + PATIENCE_MS; ; await pause(POLL_MS, api.signal)) {
-    const { metadata, status } = await api.json<V1Pod>(podPath(pod));
-    if (metadata?.uid !== pod.metadata?.uid) throw new Obstacle("the pod was replaced");
-    const { running, waiting, terminated } =
-      status?.ephemeralContainerStatuses?.find((one) => one.name === name)?.state ?? {};
+    const now = await api.json<V1Pod>(podPath(pod));
+    if (now.metadata?.uid !== pod.metadata?.uid) throw new Obstacle("the pod was replaced");
+    const { running, waiting, terminated } = stateOf(now, name);
     const inspections = running || terminated ? await latestInLog(api, pod, name) : [];
     if (terminated || isEnough(inspections)) return { inspections, ending: terminated };
     const obstacle = waiting && failureToStart(waiting, image, USE_THE_NODE);

@@ -3,6 +3,7 @@ import type { V1Pod, V1SelfSubjectAccessReview } from "@kubernetes/client-node";
 import pLimit from "p-limit";
 import { Api } from "../../../kube/api.js";
 import { hasStatus } from "../../../kube/api-error.js";
+import type { Connection } from "../../../kube/connection.js";
 import { apiPath } from "../../../kube/paths.js";
 import { Tunnel } from "../../../kube/port-forward.js";
 import type { Inspection, ReadRequest } from "../../../model/snapshot.js";
@@ -33,6 +34,7 @@ export class NodeRoute implements ReaderRoute {
   private readonly readers = new Map<string, NodeReader>();
   /** Another pod would meet the same obstacle, so a command that looks again does not make one. */
   private readonly obstacles = new Map<string, Obstacle>();
+  private readonly made: NodeReader[] = [];
   private readonly inTurn = pLimit(1);
 
   constructor(private readonly options: InspectOptions) {}
@@ -42,7 +44,12 @@ export class NodeRoute implements ReaderRoute {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.inTurn(() => Promise.all([...this.readers.values()].map((reader) => reader.remove())));
+    const remove = (reader: NodeReader): Promise<void> =>
+      reader.remove().catch((error) => {
+        const command = `kubectl delete pod ${nameOf(reader.pod)} -n ${namespaceOf(reader.pod)}`;
+        this.options.announce(`The reader's pod could not be deleted: ${describeError(error)}. Run: ${command}`);
+      });
+    await this.inTurn(() => Promise.all(this.made.map(remove)));
   }
 
   private async inspectNow(request: MemoryRequest): Promise<Inspection[]> {
@@ -52,16 +59,15 @@ export class NodeRoute implements ReaderRoute {
     if (obstacle) throw obstacle;
     const readRequest = requestFor(request, true);
     const used = this.readers.get(key);
-    const { options } = this;
-    const reader =
-      used ?? new NodeReader(session, readerPod(target, await linuxNodeOf(session.api, target), options), options);
+    const reader = used ?? (await this.newReader(request));
     this.readers.set(key, reader);
     try {
       if (!used) await reader.start(session);
       return await reader.ask(readRequest, session.api);
     } catch (error) {
       this.readers.delete(key);
-      await reader.remove();
+      // If this fails, it is tried again when the command ends.
+      await reader.remove().catch(() => {});
       session.api.signal.throwIfAborted();
       // It has answered before, so it has reached its deadline or lost its connection.
       if (used) return await this.inspectNow(request);
@@ -69,22 +75,25 @@ export class NodeRoute implements ReaderRoute {
       throw error;
     }
   }
+
+  private async newReader({ session: { api }, target }: MemoryRequest): Promise<NodeReader> {
+    const pod = readerPod(target, await linuxNodeOf(api, target), this.options);
+    const reader = new NodeReader(api.connection, pod, this.options);
+    this.made.push(reader);
+    return reader;
+  }
 }
 
 /** One reader pod, from its dry run to its deletion. */
 class NodeReader {
-  /** Ctrl-C does not reach it: a create must end before the delete is sent, and the delete must be sent. */
-  private readonly steadyApi: Api;
   private mayExist = false;
-  private connection: { tunnel: Tunnel; lines: AsyncIterator<string> } | undefined;
+  private attached: { tunnel: Tunnel; lines: AsyncIterator<string> } | undefined;
 
   constructor(
-    { api }: Session,
-    private readonly pod: V1Pod,
+    private readonly connection: Connection,
+    readonly pod: V1Pod,
     private readonly options: InspectOptions,
-  ) {
-    this.steadyApi = new Api(api.connection, new AbortController().signal);
-  }
+  ) {}
 
   async start({ api, progress }: Session): Promise<void> {
     const { pod } = this;
@@ -93,11 +102,11 @@ class NodeReader {
     api.signal.throwIfAborted();
     this.options.announce(announcement(pod));
     this.mayExist = true;
-    await createPod(this.steadyApi, pod);
+    await createPod(this.steadyApi(), pod);
     progress(`Waiting for pod ${namespaceOf(pod)}/${nameOf(pod)}`);
     await this.untilRunning(api);
     const tunnel = await Tunnel.attach(api, pod, CONTAINER);
-    this.connection = { tunnel, lines: createInterface({ input: tunnel })[Symbol.asyncIterator]() };
+    this.attached = { tunnel, lines: createInterface({ input: tunnel })[Symbol.asyncIterator]() };
     progress("Reading the controller's memory");
   }
 
@@ -107,26 +116,25 @@ class NodeReader {
     // Where the container has ended, its status says why.
     await pause(4 * POLL_MS, api.signal);
     await this.untilRunning(api);
-    const why = this.connection?.tunnel.failure ?? "its answer is not a valid snapshot";
+    const why = this.attached?.tunnel.failure ?? "its answer is not a valid snapshot";
     throw new Obstacle(`the reader gave no answer: ${describeError(why)}`, USE_A_SHELL);
   }
 
-  /** Never throws. */
   async remove(): Promise<void> {
-    const { pod } = this;
-    this.connection?.tunnel.destroy();
-    if (!this.mayExist) return;
+    this.attached?.tunnel.destroy();
+    if (this.mayExist) await this.steadyApi().find(podPath(this.pod), { method: "DELETE" });
     this.mayExist = false;
-    await this.steadyApi.find(podPath(pod), { method: "DELETE" }).catch((error) => {
-      const command = `kubectl delete pod ${nameOf(pod)} -n ${namespaceOf(pod)}`;
-      this.options.announce(`The reader's pod could not be deleted: ${describeError(error)}. Run: ${command}`);
-    });
+  }
+
+  /** Ctrl-C does not reach it: a create must end before the delete is sent, and the delete must be sent. */
+  private steadyApi(): Api {
+    return new Api(this.connection, new AbortController().signal);
   }
 
   /** An empty line ends each answer. A connection that fails gives what has come. */
   private async exchange(request: string, signal: AbortSignal): Promise<string> {
-    if (!this.connection) return "";
-    const { tunnel, lines } = this.connection;
+    if (!this.attached) return "";
+    const { tunnel, lines } = this.attached;
     const late = new Obstacle(`timed out: the reader has not answered in ${duration(PATIENCE_MS)}`, USE_A_SHELL);
     const answer = async (): Promise<string> => {
       let text = "";

@@ -57,6 +57,7 @@ export function readersRefusal(refusal: Refusal, { mayTrace = false, next = USE_
   if (refused === "no-process") {
     return new Obstacle("no Go program was found: it is not one, or the container runtime hides its processes", next);
   }
+  if (refused === "timed-out") return new Obstacle(gapOf(refusal).why, next);
   if (refused !== "denied" || ptraceScope >= 3) {
     const { why, remedy } = gapOf(refusal);
     return new Obstacle(why, remedy);

@@ -1,4 +1,4 @@
-import type { V1Container } from "@kubernetes/client-node";
+import type { V1Container, V1Pod } from "@kubernetes/client-node";
 import { quantityToScalar } from "@kubernetes/client-node/dist/util.js";
 import type { Api } from "../../../kube/api.js";
 import { apiPath } from "../../../kube/paths.js";
@@ -17,20 +17,22 @@ function readerNeed(controllerBytes: number): number {
   return 64 * MIB + Math.min(32 * MIB, controllerBytes / 32);
 }
 
+/** The kubelet sets no limit on a pod if any container lacks one, even an init container. */
+export function memoryLimitOf(pod: V1Pod): number | undefined {
+  const together = sum(runningContainers(pod).map((container) => limitOf(container) ?? 0));
+  return bytesIn(pod.spec?.resources?.limits?.memory) ?? (containersOf(pod).every(limitOf) ? together : undefined);
+}
+
 /**
  * An ephemeral container has no limit of its own and counts against the pod's, so the kernel may kill the controller
  * to make room for it. A container whose use is not measured is taken to be full.
  */
 export async function checkRoom(api: Api, target: MemoryRequest["target"]): Promise<void> {
   const { pod } = target;
-  const running = runningContainers(pod);
-  const podLimit = bytesIn(pod.spec?.resources?.limits?.memory);
-  // The kubelet sets no limit on a pod if any container lacks one, even an init container.
-  if (podLimit === undefined && !containersOf(pod).every(limitOf)) return;
-  const limit = podLimit ?? sum(running.map((container) => limitOf(container) ?? 0));
-
+  const limit = memoryLimitOf(pod);
+  if (limit === undefined) return;
   const measured = await measuredUse(api, target);
-  const uses = running.map((container) => {
+  const uses = runningContainers(pod).map((container) => {
     const { name } = container;
     const bytes = Math.max(measured.get(name) ?? 0, (name === target.container && target.residentBytes) || 0);
     const wasKilled = statusOf({ pod, container: name })?.lastState?.terminated?.reason === "OOMKilled";
