@@ -35,7 +35,7 @@ const entryPattern = (bare: string): RegExp =>
 const BASE64_ENTRY = entryPattern(String.raw`[^\s",{}[\]]+`);
 const TEXT_ENTRY = entryPattern(String.raw`[^\r",{}[\]]+`);
 const BASE64 = /^[A-Za-z\d+/]*={0,2}$/;
-const WORD = /^(?:[A-Z]?[a-z]{2,})+$/;
+const WORD = /^[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*$/;
 const IS_SECRET = /apiVersion\W{1,4}v1\W{1,6}kind\W{1,4}Secret|kind\W{1,4}Secret(?:List)?\W{1,6}apiVersion/;
 
 /** Other output may come between the lines of one object. */
