@@ -1,9 +1,9 @@
 import type { Origin } from "../../model/evidence.js";
 import { BoundedMap } from "../../util/bounded-map.js";
-import { isElectionAgent, programOf } from "./agent.js";
+import { isElectionAgent, programAgent } from "./agent.js";
 import type { Caller, Request } from "./request.js";
 
-export type Client = NonNullable<Origin["client"]>;
+export type AuditClient = NonNullable<Origin["client"]>;
 
 const REMEMBERED = 8192;
 const SEVERAL = null;
@@ -17,13 +17,13 @@ export class ClientDirectory {
 
   learn({ verb, stage }: Request, { user, agent, replica }: Caller): void {
     if (user === "" || stage === "received" || (verb !== "list" && verb !== "watch")) return;
-    const program = programOf(agent);
+    const program = programAgent(agent);
     remember(this.watchingProgram, `${user}\n${replica}`, program);
     remember(this.onlyUser, program, user);
   }
 
-  identify({ user, agent, replica }: Caller): Client {
-    const program = programOf(agent);
+  identify({ user, agent, replica }: Caller): AuditClient {
+    const program = programAgent(agent);
     // A refused token has no user, but the program may have had one before the token expired.
     if (user === "") return { user: this.onlyUser.get(program) ?? "unauthenticated", agent: program };
     // Leader election drops an agent that the program set for itself, and goes back to the default one.

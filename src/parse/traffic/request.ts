@@ -17,13 +17,13 @@ export interface Caller {
   replica: string;
 }
 
-export interface Place {
+export interface Moment {
   line: number;
   time: Micros;
 }
 
 /** One stage of one request. */
-export interface Request extends ApiCall, RequestTraits, Outcome, Place {
+export interface Request extends ApiCall, RequestTraits, Outcome, Moment {
   type: "request";
   id: string;
   stage: Stage;
@@ -38,12 +38,12 @@ export interface Request extends ApiCall, RequestTraits, Outcome, Place {
 }
 
 /** A watch delivered the DELETED event of an object that the program had deleted. */
-export interface Deletion extends Place {
+export interface Deletion extends Moment {
   type: "deleted";
   ref: ResourceRef;
 }
 
-export interface ClockMark extends Place {
+export interface ClockMark extends Moment {
   type: RecordedClock["event"];
   growing: string[];
   exitCode?: number;
@@ -59,12 +59,12 @@ export function isRecorded(request: Request): boolean {
   return request.caller === undefined;
 }
 
-export function isListOrWatch({ verb, ref }: Request): boolean {
+export function listsOrWatches({ verb, ref }: Request): boolean {
   return ref !== undefined && (verb === "list" || verb === "watch");
 }
 
 /** Whether it changed an object, which a controller does only once its caches have synced. */
-export function isWrite(request: Request): boolean {
+export function isAcceptedWrite(request: Request): boolean {
   const { verb, ref } = request;
   if (!ref || !WRITE_VERBS.has(verb) || !succeeded(request)) return false;
   return !HOUSEKEEPING_GROUPS.has(ref.group) && ref.resource !== "events" && ref.subresource !== "token";
@@ -80,6 +80,6 @@ export function ranItsTime(watch: Request, now: Micros): boolean {
   return seconds !== undefined && now - watch.receivedAt >= (seconds - 2) * SECOND;
 }
 
-export function secondsBetween(from: Micros, to: Micros): number {
+export function roundedSeconds(from: Micros, to: Micros): number {
   return Math.round((to - from) / (SECOND / 10)) / 10;
 }

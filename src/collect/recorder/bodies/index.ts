@@ -1,9 +1,9 @@
 import { createGunzip } from "node:zlib";
 import type { ApiCall, Outcome } from "../../../model/traffic.js";
-import { Finder } from "./finder.js";
 import { json } from "./json.js";
 import { protobuf } from "./protobuf.js";
 import type { Encoding, Scanner, Summary } from "./scanner.js";
+import { Finder } from "./scanner.js";
 import { OpaqueWatchScanner, WatchScanner } from "./watch.js";
 
 const LARGEST_OBJECT = 4 * 1024 * 1024;

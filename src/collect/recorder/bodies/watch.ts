@@ -1,6 +1,5 @@
 import type { Outcome } from "../../../model/traffic.js";
-import { Finder } from "./finder.js";
-import { type Encoding, kindOfObjects, type Scanner, type Summary } from "./scanner.js";
+import { type Encoding, Finder, kindOfObjects, type Scanner, type Summary } from "./scanner.js";
 
 const END_OF_LIST = Buffer.from("k8s.io/initial-events-end");
 /** Far more than etcd stores. A stream with a longer event is not what it claims to be. */

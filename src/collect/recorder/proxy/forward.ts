@@ -5,7 +5,7 @@ import type { ResponseHead } from "../bodies/index.js";
 import type { Hold } from "../delays.js";
 import { type Exchange, UNANSWERED } from "../recording.js";
 import { endToEnd, type Headers } from "./headers.js";
-import { RefusedStream, type Reply, StatusError, stored } from "./reply.js";
+import { RefusedStream, StatusError, stored, type UpstreamReply } from "./reply.js";
 import type { Upstream } from "./upstream.js";
 
 export type Incoming = http.IncomingMessage | http2.Http2ServerRequest;
@@ -70,7 +70,7 @@ export function refuse(to: Response, { status, body }: StatusError): void {
   to.end(body);
 }
 
-export function headOf({ status, headers }: Reply): ResponseHead {
+export function headOf({ status, headers }: UpstreamReply): ResponseHead {
   return {
     status,
     contentType: String(headers["content-type"] ?? ""),
@@ -90,7 +90,7 @@ function sendHead(to: Response, status: number, headers: Headers): void {
   else to.writeHead(status, headers).flushHeaders();
 }
 
-function relay({ body, isWhole }: Reply, out: Writable, exchange: Exchange): void {
+function relay({ body, isWhole }: UpstreamReply, out: Writable, exchange: Exchange): void {
   const cutOff = (): void => {
     exchange.finish(UNANSWERED);
     // Ending it cleanly would pass half a body off as whole.

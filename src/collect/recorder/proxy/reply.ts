@@ -13,7 +13,7 @@ export interface Outgoing {
   signal: AbortSignal;
 }
 
-export interface Reply {
+export interface UpstreamReply {
   status: number;
   headers: Headers;
   body: Readable;
@@ -43,18 +43,18 @@ export function sendBody(body: Readable, to: Writable): void {
 }
 
 /** Reads a short answer to its end, so that it can be passed on later. */
-export async function stored(reply: Reply): Promise<Reply> {
+export async function stored(reply: UpstreamReply): Promise<UpstreamReply> {
   const body = await buffer(reply.body);
   const isWhole = reply.isWhole();
   return { ...reply, body: Readable.from([body]), isWhole: () => isWhole };
 }
 
-export function replyOf(response: http.IncomingMessage): Reply {
+export function replyOf(response: http.IncomingMessage): UpstreamReply {
   const { statusCode = 502, rawHeaders } = response;
   return { status: statusCode, headers: endToEnd(rawHeaders), body: response, isWhole: () => response.complete };
 }
 
-export function replyOfStream(stream: http2.ClientHttp2Stream, { body, signal }: Outgoing): Promise<Reply> {
+export function replyOfStream(stream: http2.ClientHttp2Stream, { body, signal }: Outgoing): Promise<UpstreamReply> {
   const cancel = (): void => stream.close(http2.constants.NGHTTP2_CANCEL);
   return new Promise((resolve, reject) => {
     const fail = (error?: Error): void => {

@@ -3,7 +3,7 @@ import https from "node:https";
 import type { Connection, Credentials } from "../../../kube/connection.js";
 import { Signer } from "./impersonation.js";
 import type { Link } from "./link.js";
-import { type Outgoing, RefusedStream, type Reply, replyOf, replyOfStream, sendBody, stored } from "./reply.js";
+import { type Outgoing, RefusedStream, replyOf, replyOfStream, sendBody, stored, type UpstreamReply } from "./reply.js";
 import { Sessions } from "./sessions.js";
 
 /** The way to the API server: HTTP/2 where it can be had, as a Go program would use by itself. */
@@ -26,7 +26,7 @@ export class Upstream {
   }
 
   /** As in client-go, a 401 renews the credentials. One that then stays is passed on only if they work elsewhere. */
-  async send(outgoing: Outgoing, mayRenew = true): Promise<Reply> {
+  async send(outgoing: Outgoing, mayRenew = true): Promise<UpstreamReply> {
     const credentials = await this.connection.credentials();
     const reply = await this.sendAs(credentials, outgoing);
     if (reply.status !== 401) {
@@ -55,7 +55,7 @@ export class Upstream {
     this.connection.close();
   }
 
-  private async sendAs(credentials: Credentials, outgoing: Outgoing): Promise<Reply> {
+  private async sendAs(credentials: Credentials, outgoing: Outgoing): Promise<UpstreamReply> {
     const { method, uri, body } = outgoing;
     const headers = await this.signer.sign(outgoing.headers, credentials);
     const head = { ...headers, ":method": method, ":path": this.pathOf(uri) };

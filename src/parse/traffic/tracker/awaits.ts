@@ -4,8 +4,8 @@ import type { Statement } from "../../../model/facts.js";
 import type { ResourceRef } from "../../../model/traffic.js";
 import { BoundedMap } from "../../../util/bounded-map.js";
 import { SECOND } from "../../../util/time.js";
-import { type ClockMark, type Deletion, type Place, type Request, secondsBetween, succeeded } from "../request.js";
-import { nameOf, type Say, targetOf } from "./say.js";
+import { type ClockMark, type Deletion, type Moment, type Request, roundedSeconds, succeeded } from "../request.js";
+import { describeRef, type Say, targetOf } from "./say.js";
 
 type Sign = Extract<Statement, { type: "await" }>["sign"];
 
@@ -29,7 +29,7 @@ interface Delete {
   /** An informer began for this object just after the delete. */
   awaited?: boolean;
   /** The program asked again after a long silence, on a watch that it has for other ends too. */
-  askedAgain?: { at: Place; since: Micros };
+  askedAgain?: { at: Moment; since: Micros };
 }
 
 /**
@@ -139,12 +139,12 @@ export class Awaits {
     return open.length > 0;
   }
 
-  private judge(pending: Delete, since: Micros, now: Place): void {
+  private judge(pending: Delete, since: Micros, now: Moment): void {
     const sign = signOf(pending);
     if (!sign || now.time - since < MUCH_LATER) return;
     const { ref } = pending;
-    const seconds = secondsBetween(since, now.time);
-    const text = `delete ${nameOf(ref)}: ${describe(sign, pending)}; then nothing for ${seconds}s`;
+    const seconds = roundedSeconds(since, now.time);
+    const text = `delete ${describeRef(ref)}: ${describe(sign, pending)}; then nothing for ${seconds}s`;
     this.say({ type: "await", sign, target: targetOf(ref), name: ref.name, seconds }, now, text);
   }
 }

@@ -4,25 +4,24 @@ import type { Fact } from "../../../model/facts.js";
 import { BoundedMap } from "../../../util/bounded-map.js";
 import { SECOND } from "../../../util/time.js";
 import { clientWithAgent } from "../../logs/clients/index.js";
-import { clientGoVersionOf, isInteractiveAgent } from "../agent.js";
-import { isGivenUpList, isLibrarysOwn } from "../other-clients.js";
+import { clientGoVersionOf, isGivenUpList, isInteractiveAgent, isLibrarysOwn } from "../agent.js";
 import {
   type ClockMark,
-  isListOrWatch,
+  isAcceptedWrite,
   isRecorded,
-  isWrite,
-  type Place,
+  listsOrWatches,
+  type Moment,
   type Request,
   succeeded,
   type Traffic,
 } from "../request.js";
 import { Awaits } from "./awaits.js";
 import { failureOf, missingCrdOf } from "./failure.js";
-import type { Informer } from "./informer.js";
+import type { TrackedInformer } from "./informer.js";
 import { Informers } from "./informers.js";
 import { isElectionRequest, Leases } from "./leases.js";
 import { Requests } from "./requests.js";
-import { quote, quoteFailure, type Say } from "./say.js";
+import { quoteFailure, quoteRequest, type Say } from "./say.js";
 
 const MOST_OPEN_REQUESTS = 8192;
 /** Further back than any server writes out of order: a long export that runs from new to old. */
@@ -32,7 +31,7 @@ const SHUTDOWN_TAIL = 0.5 * SECOND;
 
 /** Whether an audit event can lead to a fact. */
 export function matters(request: Request): boolean {
-  if (isListOrWatch(request)) return true;
+  if (listsOrWatches(request)) return true;
   const { stage, status = 0 } = request;
   if (stage === "received") return false;
   if (request.ref || status === 401 || status === 403) return true;
@@ -41,7 +40,7 @@ export function matters(request: Request): boolean {
 
 /** Turns the requests of one client, in order of time, into facts. */
 export class ClientTracker {
-  private readonly open = new BoundedMap<string, Informer | undefined>(MOST_OPEN_REQUESTS);
+  private readonly open = new BoundedMap<string, TrackedInformer | undefined>(MOST_OPEN_REQUESTS);
   private readonly say: Say = (statement, { line, time }, text) => {
     this.isController ||= statement.type === "informer" || statement.type === "lease";
     this.emit({ statement, line, time, text });
@@ -57,7 +56,7 @@ export class ClientTracker {
   private lastWaitAt = 0;
   private watchEndedAt = 0;
   /** The first request after the latest end of a watch: where a new process would have begun. */
-  private resumed?: Place;
+  private resumed?: Moment;
 
   constructor(private readonly emit: (fact: Fact) => void) {}
 
@@ -80,7 +79,7 @@ export class ClientTracker {
   endOfLog(): void {
     this.informers.settle();
     if (this.latest && this.isController)
-      this.say({ type: "lifecycle", event: "alive" }, this.latest, quote(this.latest));
+      this.say({ type: "lifecycle", event: "alive" }, this.latest, quoteRequest(this.latest));
   }
 
   private endOfRecording(mark: ClockMark): void {
@@ -107,8 +106,8 @@ export class ClientTracker {
   private begin(request: Request): void {
     const { ref } = request;
     if (request.time - this.watchEndedAt > SHUTDOWN_TAIL) this.resumed ??= request;
-    let informer: Informer | undefined;
-    if (ref && isListOrWatch(request) && !isLibrarysOwn(request)) {
+    let informer: TrackedInformer | undefined;
+    if (ref && listsOrWatches(request) && !isLibrarysOwn(request)) {
       const endedAt = isRecorded(request) ? undefined : this.informers.endOfEarlierProcess(request, ref);
       if (endedAt !== undefined) this.restart(endedAt, request);
       informer = this.informers.begin(request, ref);
@@ -134,7 +133,7 @@ export class ClientTracker {
     if (ref && verb === "list" && this.informers.claim(request, ref, !this.hasWritten && isGivenUpList(request)))
       return;
     if (ref && isElectionRequest(request)) this.leases.finish(request, ref);
-    else if (isWrite(request)) this.sayWrite(request);
+    else if (isAcceptedWrite(request)) this.sayWrite(request);
     else this.sayFailure(request);
   }
 
@@ -142,7 +141,11 @@ export class ClientTracker {
   private sayWrite(request: Request): void {
     this.hasWritten = true;
     if (!isRecorded(request) && !this.isController) return;
-    this.say({ type: "write" }, { line: request.line, time: request.receivedAt }, quote(request, `${request.status}`));
+    this.say(
+      { type: "write" },
+      { line: request.line, time: request.receivedAt },
+      quoteRequest(request, `${request.status}`),
+    );
   }
 
   /** Failures outside any informer or election: of discovery, and of the program's rights or connection. */
@@ -180,7 +183,7 @@ export class ClientTracker {
   }
 
   private restart(endedAt: Micros, request: Request): void {
-    const text = quote(request, "begun again from nothing, after every watch had closed");
+    const text = quoteRequest(request, "begun again from nothing, after every watch had closed");
     this.say({ type: "lifecycle", event: "restart" }, this.resumed ?? request, text);
     this.informers.restartAfter(endedAt);
     this.leases.forget();

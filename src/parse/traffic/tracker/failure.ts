@@ -3,8 +3,8 @@ import { SECOND } from "../../../util/time.js";
 import { classifyFailure } from "../../errors/failure.js";
 import { STATUSES } from "../../errors/statuses.js";
 import { readQualifiedResource } from "../../errors/target.js";
-import { isFinal } from "../other-clients.js";
-import { isListOrWatch, type Request } from "../request.js";
+import { isFinal } from "../agent.js";
+import { listsOrWatches, type Request } from "../request.js";
 import { resourceOf, targetOf } from "./say.js";
 
 /** A request that its caller drops sooner was cancelled. Leader election allows each 5 s by default. */
@@ -20,7 +20,7 @@ export function failureOf(request: Request): Failure | undefined {
   if (status === undefined || status < 400) return undefined;
 
   // Only a list or watch has a selector to reject; a bad write is the reconciler's affair.
-  const known = status === 400 && !isListOrWatch(request) ? undefined : STATUSES[status];
+  const known = status === 400 && !listsOrWatches(request) ? undefined : STATUSES[status];
   const text = withRefusal(reason || (known?.name ?? "Error"), request.refusal);
   const said = classifyFailure(text);
   const cause = known && (known.certain || said.cause === "other") ? known.cause : said.cause;
@@ -50,7 +50,7 @@ export function missingCrdOf({ verb, status, ref }: Request): Target | undefined
 function wasGivenUp(request: Request): boolean {
   const { abandoned, status, time, receivedAt } = request;
   return (
-    abandoned === true && status === undefined && !isListOrWatch(request) && time - receivedAt >= SHORTEST_DEADLINE
+    abandoned === true && status === undefined && !listsOrWatches(request) && time - receivedAt >= SHORTEST_DEADLINE
   );
 }
 

@@ -5,15 +5,15 @@ import type { ListScope } from "../../../model/traffic.js";
 import { SECOND } from "../../../util/time.js";
 import {
   isRecorded,
-  type Place,
+  type Moment,
   type Request,
   ranItsTime,
-  secondsBetween,
+  roundedSeconds,
   succeeded,
   type Traffic,
 } from "../request.js";
 import { failureOf } from "./failure.js";
-import { quote, quoteFailure, type Say } from "./say.js";
+import { quoteFailure, quoteRequest, type Say } from "./say.js";
 import { WatchGap } from "./watch-gap.js";
 
 type InformerStatement = Extract<Statement, { type: "informer" }>;
@@ -32,7 +32,7 @@ const FIRST_BACKOFF = 2 * SECOND;
 const CANNOT_STREAM = new Set([400, 422, 500]);
 
 /** One reflector, as its requests show it. */
-export class Informer {
+export class TrackedInformer {
   /** The request in flight. */
   open?: Request;
   /** The request that ended last. */
@@ -95,7 +95,7 @@ export class Informer {
   }
 
   /** Says what the passing of time shows. */
-  wait(now: Place): void {
+  wait(now: Moment): void {
     if (this.listed && now.time - this.listed.time >= LIST_SETTLES) this.settle();
     if (!this.open || !isRecorded(this.open) || now.time < this.nextWarning) return;
     this.nextWarning = now.time + SLOW;
@@ -117,7 +117,7 @@ export class Informer {
     if (!dead) return;
     this.stop({ silently: true });
     if (silently()) return;
-    const text = quote(dead.watch, dead.how);
+    const text = quoteRequest(dead.watch, dead.how);
     this.sayEvent("stopped", dead.watch, text);
     this.say({ type: "watch-ended", target: this.target, by: dead.by }, dead.watch, text);
   }
@@ -130,12 +130,12 @@ export class Informer {
   stop({ silently }: { silently: boolean }): void {
     this.stopped = true;
     this.started = false;
-    if (this.last && !silently) this.sayEvent("stopped", this.last, quote(this.last, "closed and not renewed"));
+    if (this.last && !silently) this.sayEvent("stopped", this.last, quoteRequest(this.last, "closed and not renewed"));
   }
 
   /** Says again that it started, for a run that turns out to have begun before it. */
   repeatStart(): void {
-    if (this.attempt) this.sayEvent("started", this.attempt, quote(this.attempt));
+    if (this.attempt) this.sayEvent("started", this.attempt, quoteRequest(this.attempt));
   }
 
   private beginList(request: Request): void {
@@ -147,7 +147,7 @@ export class Informer {
       if (succeeded(previous) && ranItsTime(previous, request.time)) this.sayBookmarkMissing(previous, request);
     }
     this.start(request);
-    this.sayEvent("attempt", request, quote(request), { streaming: request.verb === "watch" });
+    this.sayEvent("attempt", request, quoteRequest(request), { streaming: request.verb === "watch" });
   }
 
   private resume(request: Request): void {
@@ -161,7 +161,7 @@ export class Informer {
 
   private start(request: Request): void {
     this.attempt = request;
-    if (!this.started) this.sayEvent("started", request, quote(request));
+    if (!this.started) this.sayEvent("started", request, quoteRequest(request));
     this.started = true;
   }
 
@@ -170,7 +170,7 @@ export class Informer {
     const streaming = request.options?.streaming;
     // The recorder sees the bookmark, and so need not guess from the status.
     if (succeeded(request) && !(streaming && isRecorded(request))) {
-      this.sayEvent("watching", request, quote(request, `${request.status}`), { streaming });
+      this.sayEvent("watching", request, quoteRequest(request, `${request.status}`), { streaming });
     }
   }
 
@@ -179,7 +179,7 @@ export class Informer {
     this.nextWarning = Number.POSITIVE_INFINITY;
     this.size = { objects: request.objects, bytes: request.bytes };
     this.saySynced(request);
-    this.sayEvent("watching", request, quote(request, `${request.status}`), { streaming: true });
+    this.sayEvent("watching", request, quoteRequest(request, `${request.status}`), { streaming: true });
   }
 
   private finish(request: Request): void {
@@ -219,24 +219,30 @@ export class Informer {
     const { objects } = this.size;
     const outcome = objects === undefined ? "200" : `200, ${objects} object${objects === 1 ? "" : "s"}`;
     this.saySlow(request, request, "took");
-    this.sayEvent("synced", request, quote(request, outcome), { streaming: request.verb === "watch", ...this.size });
+    this.sayEvent("synced", request, quoteRequest(request, outcome), {
+      streaming: request.verb === "watch",
+      ...this.size,
+    });
   }
 
-  private saySlow(request: Request, now: Place, how: string): void {
+  private saySlow(request: Request, now: Moment, how: string): void {
     const since = (request.options?.continued ? (this.attempt ?? request) : request).receivedAt;
     if (now.time - since < SLOW) return;
-    const seconds = secondsBetween(since, now.time);
-    this.say({ type: "slow-list", seconds, target: this.target }, now, quote(request, `${how} ${seconds}s`));
+    const seconds = roundedSeconds(since, now.time);
+    this.say({ type: "slow-list", seconds, target: this.target }, now, quoteRequest(request, `${how} ${seconds}s`));
   }
 
-  private sayBookmarkMissing(request: Request, now: Place): void {
-    const text = quote(request, `no end-of-list bookmark after ${secondsBetween(request.receivedAt, now.time)}s`);
+  private sayBookmarkMissing(request: Request, now: Moment): void {
+    const text = quoteRequest(
+      request,
+      `no end-of-list bookmark after ${roundedSeconds(request.receivedAt, now.time)}s`,
+    );
     this.say({ type: "bookmark-missing", target: this.target }, now, text);
   }
 
   private sayEvent(
     event: InformerStatement["event"],
-    place: Place,
+    place: Moment,
     text: string,
     details?: Pick<InformerStatement, "streaming" | "objects" | "bytes">,
   ): void {

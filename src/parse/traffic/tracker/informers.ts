@@ -3,12 +3,14 @@ import type { Micros } from "../../../model/evidence.js";
 import type { ResourceRef } from "../../../model/traffic.js";
 import { BoundedMap } from "../../../util/bounded-map.js";
 import type { Request, Traffic } from "../request.js";
-import { ClientLimit } from "./client-limit.js";
-import type { Informer } from "./informer.js";
+import type { TrackedInformer } from "./informer.js";
 import { type Say, targetOf } from "./say.js";
 import { TargetGroup } from "./target-group.js";
 
 const MOST_TARGETS = 4096;
+const MOST_INFORMERS = 1000;
+/** Room that is kept for those that turn out to fail. */
+const MOST_WITH_FAULTY = 1200;
 
 /** All the informers of one client. */
 export class Informers {
@@ -22,12 +24,12 @@ export class Informers {
   }
 
   /** The informer that a new list or watch belongs to, if it is one's. */
-  begin(request: Request, ref: ResourceRef): Informer | undefined {
+  begin(request: Request, ref: ResourceRef): TrackedInformer | undefined {
     return this.groupOf(request, ref).begin(request);
   }
 
   /** The informer that a finished list turns out to belong to after all. */
-  claim(list: Request, ref: ResourceRef, isGivenUp: boolean): Informer | undefined {
+  claim(list: Request, ref: ResourceRef, isGivenUp: boolean): TrackedInformer | undefined {
     return this.groupOf(list, ref).keep(list, isGivenUp);
   }
 
@@ -64,7 +66,7 @@ export class Informers {
   /** Forgets the informers of a process that ended, and keeps those that the next one has already begun. */
   restartAfter(endedAt: Micros): void {
     this.limit.reset();
-    const isNew = ({ attempt }: Informer): boolean => attempt !== undefined && attempt.receivedAt > endedAt;
+    const isNew = ({ attempt }: TrackedInformer): boolean => attempt !== undefined && attempt.receivedAt > endedAt;
     for (const [key, { informers }] of this.groups) {
       if (!informers.some(isNew)) this.groups.delete(key);
       for (const informer of informers.filter(isNew)) informer.repeatStart();
@@ -72,11 +74,11 @@ export class Informers {
   }
 
   /** Replicas share their facts, so one that goes does not stop the informer of another. */
-  private livesOn(informer: Informer, key: string): boolean {
+  private livesOn(informer: TrackedInformer, key: string): boolean {
     return this.all(key).some((other) => other !== informer && other.instance === informer.instance && !other.stopped);
   }
 
-  private all(key?: string): Informer[] {
+  private all(key?: string): TrackedInformer[] {
     const groups = [...this.groups.values()];
     return groups.filter((group) => key === undefined || group.key === key).flatMap((group) => group.informers);
   }
@@ -92,4 +94,33 @@ export class Informers {
 
 function keyOf({ options, metadataOnly }: Request, { group, version, resource, namespace }: ResourceRef): string {
   return [group, version, resource, namespace, options?.labelSelector, options?.fieldSelector, metadataOnly].join("\n");
+}
+
+/**
+ * Keeps one client from crowding the others out of a report, as a kubelet would: it watches each Secret and ConfigMap
+ * of its pods by name.
+ */
+class ClientLimit {
+  private readonly shown = new Set<string>();
+  private noted = false;
+
+  constructor(private readonly say: Say) {}
+
+  /** Says the facts of the informers on one target, while there is room for them. */
+  sayFor(key: string): Say {
+    return (statement, place, text) => {
+      if (this.shown.size < (statement.type === "informer" ? MOST_INFORMERS : MOST_WITH_FAULTY)) this.shown.add(key);
+      if (this.shown.has(key)) return this.say(statement, place, text);
+      if (this.noted) return;
+      this.noted = true;
+      const what = `the informers after the first ${MOST_INFORMERS.toLocaleString("en")}`;
+      const why = "that is the limit for one client, past which only those that fail are shown";
+      this.say({ type: "observation", observation: { type: "gap", what, why } }, place, text);
+    };
+  }
+
+  /** A new process has the whole room again. */
+  reset(): void {
+    this.shown.clear();
+  }
 }

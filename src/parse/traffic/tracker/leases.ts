@@ -6,7 +6,7 @@ import { SECOND } from "../../../util/time.js";
 import { isElectionAgent, isInteractiveAgent } from "../agent.js";
 import { type Request, succeeded } from "../request.js";
 import { failureOf } from "./failure.js";
-import { quote, quoteFailure, type Say } from "./say.js";
+import { quoteFailure, quoteRequest, type Say } from "./say.js";
 
 type LeaseStatement = Extract<Statement, { type: "lease" }>;
 
@@ -59,14 +59,14 @@ export class Leases {
       this.say({ ...more, type: "lease", event, lease }, at, text);
     // An update with no read before it renews a lease that was won before the evidence begins.
     if (!election.announced && election.first.verb === "get") {
-      say("attempt", { ...election.first, time: election.first.receivedAt }, quote(election.first));
+      say("attempt", { ...election.first, time: election.first.receivedAt }, quoteRequest(election.first));
     }
     election.announced = true;
     if (failure) say("error", request, quoteFailure(request, failure.text), { failure });
-    else if (won && !election.leading) say("acquired", request, quote(request, `${request.status}`));
+    else if (won && !election.leading) say("acquired", request, quoteRequest(request, `${request.status}`));
     else if (isHeldByAnother(election, request)) {
       const { holder } = request;
-      say("held", request, quote(request, holder ? `held by ${holder}` : "held by another"), { holder });
+      say("held", request, quoteRequest(request, holder ? `held by ${holder}` : "held by another"), { holder });
       election.leading = false;
     }
     if (won || failure) election.leading = won;

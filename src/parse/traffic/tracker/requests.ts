@@ -3,7 +3,7 @@ import type { RequestKind, ResourceRef } from "../../../model/traffic.js";
 import { readDenial } from "../../errors/denial.js";
 import { isElectionAgent } from "../agent.js";
 import type { Request } from "../request.js";
-import { quote, resourceOf, type Say } from "./say.js";
+import { quoteRequest, resourceOf, type Say } from "./say.js";
 
 const MOST_SAID = 4096;
 /** Most callers in an audit log never turn out to be controllers. */
@@ -42,7 +42,7 @@ export class Requests {
     // An update or a patch that makes the object needs the right to create it too.
     for (const used of status === 201 && verb !== "create" ? [verb, "create"] : [verb]) {
       const place = { line, time: receivedAt };
-      this.kept.push([{ type: "request", ...kind, verb: used, status }, place, quote(request, `${status}`)]);
+      this.kept.push([{ type: "request", ...kind, verb: used, status }, place, quoteRequest(request, `${status}`)]);
     }
   }
 }

@@ -3,7 +3,7 @@ import type { ListScope } from "../../../model/traffic.js";
 import { SECOND } from "../../../util/time.js";
 import { isClientGoAgent, isInteractiveAgent } from "../agent.js";
 import { type Request, ranItsTime, succeeded } from "../request.js";
-import { Informer } from "./informer.js";
+import { TrackedInformer } from "./informer.js";
 import type { Say } from "./say.js";
 
 const MOST_DUPLICATES = 64;
@@ -20,7 +20,7 @@ const MOST_PAGES = 200;
  * so each goes to the informer whose state calls for it.
  */
 export class TargetGroup {
-  readonly informers: Informer[] = [];
+  readonly informers: TrackedInformer[] = [];
   /** Finished lists that may be one-off reads: the pages of one list, or a run of failures. */
   private unclaimed: Request[] = [];
   /** Its informer does not list the way client-go does, so any list may be its own. */
@@ -33,14 +33,14 @@ export class TargetGroup {
   ) {}
 
   /** The informer that a new request belongs to, if it is one's. */
-  begin(request: Request): Informer | undefined {
+  begin(request: Request): TrackedInformer | undefined {
     const informer = request.verb === "list" ? this.lister(request) : this.watcher(request);
     informer?.begin(request);
     return informer;
   }
 
   /** Keeps a finished list that seemed no informer's. A watch, or more of the same failure, may show that it was. */
-  keep(list: Request, isGivenUp: boolean): Informer | undefined {
+  keep(list: Request, isGivenUp: boolean): TrackedInformer | undefined {
     const previous = this.unclaimed.at(-1);
     const carriesOn = succeeded(list)
       ? list.options?.continued && this.unclaimed.length < MOST_PAGES
@@ -54,7 +54,7 @@ export class TargetGroup {
     return this.claim(this.add());
   }
 
-  private lister(list: Request): Informer | undefined {
+  private lister(list: Request): TrackedInformer | undefined {
     const { options } = list;
     if (options?.continued) return this.informers.find((informer) => informer.listed);
     const relists = this.foreign || options?.resourceVersion !== undefined || options?.limit !== undefined;
@@ -65,12 +65,12 @@ export class TargetGroup {
   }
 
   /** A relist from a version that overtook the end of the streaming watch that it replaces. */
-  private replaced(list: Request, fallingBack: Informer[]): Informer | undefined {
+  private replaced(list: Request, fallingBack: TrackedInformer[]): TrackedInformer | undefined {
     const version = list.options?.resourceVersion;
     return version ? fallingBack.find(({ open }) => open?.options?.resourceVersion === version) : undefined;
   }
 
-  private watcher(watch: Request): Informer | undefined {
+  private watcher(watch: Request): TrackedInformer | undefined {
     if (isOpening(watch)) return this.overdue(watch) ?? this.opener(watch);
     const next =
       this.informers.find((informer) => informer.listed) ??
@@ -84,24 +84,24 @@ export class TargetGroup {
     return next ?? this.informers[0] ?? this.add();
   }
 
-  private opener(request: Request): Informer | undefined {
-    const isFree = (informer: Informer): boolean =>
+  private opener(request: Request): TrackedInformer | undefined {
+    const isFree = (informer: TrackedInformer): boolean =>
       isIdle(informer) && !(informer.listed && request.time - informer.listed.time < SHORTEST_BACKOFF);
     return this.informers.find(isFree) ?? this.add();
   }
 
-  private overdue({ time }: Request): Informer | undefined {
+  private overdue({ time }: Request): TrackedInformer | undefined {
     return this.informers.find(({ open }) => open?.verb === "watch" && ranItsTime(open, time));
   }
 
-  private add(): Informer | undefined {
+  private add(): TrackedInformer | undefined {
     if (this.informers.length >= MOST_DUPLICATES) return undefined;
-    const informer = new Informer(this.target, this.informers.length, this.say);
+    const informer = new TrackedInformer(this.target, this.informers.length, this.say);
     this.informers.push(informer);
     return informer;
   }
 
-  private claim(informer: Informer | undefined): Informer | undefined {
+  private claim(informer: TrackedInformer | undefined): TrackedInformer | undefined {
     this.foreign ||= informer?.attempt === undefined;
     for (const list of this.unclaimed.splice(0)) {
       informer?.begin({ ...list, stage: "received", time: list.receivedAt });
@@ -111,6 +111,6 @@ export class TargetGroup {
   }
 }
 
-function isIdle(informer: Informer): boolean {
+function isIdle(informer: TrackedInformer): boolean {
   return informer.open === undefined;
 }

@@ -1,7 +1,7 @@
 import type { Micros } from "../../../model/evidence.js";
 import { SECOND } from "../../../util/time.js";
 import { isGoAgent, isInteractiveAgent } from "../agent.js";
-import { isRecorded, type Request, secondsBetween, type Traffic } from "../request.js";
+import { isRecorded, type Request, roundedSeconds, type Traffic } from "../request.js";
 
 /** Libraries open the next watch within a second, and programs that loop by themselves sleep 5 or 10 s. */
 const USUAL_BACKOFF = 15 * SECOND;
@@ -64,7 +64,7 @@ export class WatchGap {
 
 /** Undefined where the program closed it, or may have: an audit log does not say who hung up. */
 function endOf(watch: Request, isRenewal: boolean): EndedWatch | undefined {
-  const after = `after ${secondsBetween(watch.receivedAt, watch.time)}s`;
+  const after = `after ${roundedSeconds(watch.receivedAt, watch.time)}s`;
   const { streamError, abandoned, status, link } = watch;
   if (streamError)
     return { watch, by: "server", how: `ended by the server ${after}: ${streamError.status} ${streamError.reason}` };
