@@ -38,6 +38,11 @@ export class Delays {
     private readonly evidence: CommandEvidence,
   ) {}
 
+  /** The lists that are being held back now. */
+  get held(): HeldList[] {
+    return this.lists.filter(({ released }) => !released);
+  }
+
   holdFor(call: ApiCall): Hold | undefined {
     const { ref, options } = call;
     const verb = options?.streaming ? "list" : call.verb;
