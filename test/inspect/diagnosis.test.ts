@@ -1,18 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { Reader } from "../../src/inspect/reader.js";
-import { at, diagnose, outcome } from "../support/diagnose.js";
+import { diagnose, outcome } from "../support/diagnose.js";
+import { forbidden, listFailed, log, populated, repeat } from "../support/lines.js";
+import { looked, orders, snapshot as snapshotOf } from "../support/snapshots.js";
 import { MemoryImage } from "./image.js";
-
-const CACHE = "k8s.io/client-go/tools/cache";
-const STACKS = {
-  main: ["main.main"],
-  informer: [`${CACHE}.(*sharedIndexInformer).Run`, "k8s.io/client-go/informers.(*sharedInformerFactory).Start.func1"],
-  watching: [`${CACHE}.handleAnyWatch`, `${CACHE}.(*Reflector).watch`, `${CACHE}.(*Reflector).ListAndWatch`],
-  listing: [`${CACHE}.(*Reflector).list`, `${CACHE}.(*Reflector).ListAndWatch`],
-  waiter: [`${CACHE}.WaitForCacheSync`, "main.runPodController"],
-  standby: ["k8s.io/client-go/tools/leaderelection.(*LeaderElector).acquire"],
-  source: [`${CACHE}.WaitForCacheSync`, "sigs.k8s.io/controller-runtime/pkg/internal/source.(*Kind[...]).Start.func1"],
-};
 
 const typed = (kind, folder) => ({ goType: `*v1.${kind}`, goPackage: `k8s.io/api/${folder}/v1` });
 const pods = {
@@ -32,28 +23,8 @@ const daemonSets = (unstarted = {}, owner = "factory") => ({
   unstarted: { seenForMs: 2000, reachable: "yes", late: true, listerOnly: false, ...unstarted },
 });
 
-function snapshot(informers, roles = ["watching"], controllers = []) {
-  const stacks = ["main", "informer", ...roles].map((role) => STACKS[role]);
-  const names = stacks.flat();
-  return `${JSON.stringify({
-    informerDoctorSnapshot: 1,
-    time: at(5),
-    goVersion: "go1.26.8",
-    libraries: {},
-    informers,
-    controllers,
-    incomplete: [],
-    bytesRead: 1,
-    goroutines: stacks.map((stack, index) => ({
-      id: index + 1,
-      count: 1,
-      state: "select",
-      minutes: 0,
-      stack: stack.map((name) => names.indexOf(name)),
-    })),
-    frames: names.map((name) => ({ function: name, file: "main.go", line: 1 })),
-  })}\n`;
-}
+const snapshot = (informers, roles = ["watching"], controllers = [], more = {}) =>
+  snapshotOf({ informers, roles, controllers, ...more });
 
 const statesOf = ({ runs }) => runs[0].informers.map(({ kind, state }) => `${kind} ${state}`);
 
@@ -134,4 +105,94 @@ test("a blocked handler is quoted with its backlog", async () => {
   expect(report.runs[0].informers).toContainEqual(
     expect.objectContaining({ kind: "Secret", objects: 5, handlers: [{ function: "main.neverReturn", backlog: 3 }] }),
   );
+});
+
+describe("beside an informer that fails", () => {
+  const refused = log(repeat([0, 1, 3], (at) => listFailed(at, "*v1.Pod", forbidden("list", "pods"))));
+  const beside = (unstarted) =>
+    outcome(
+      diagnose(refused, snapshot([{ ...pods, state: "syncing" }, daemonSets(unstarted)], ["retrying", "waiter"])),
+    );
+
+  test("one that was requested after Start is shown below it", () => {
+    expect(beside({})).toEqual(["broken", "rbac-forbidden confirmed", "informer-never-started likely"]);
+  });
+
+  test("any other is only possible, since the wait may still end", () => {
+    expect(beside({ late: false })).toEqual([
+      "broken",
+      "rbac-forbidden confirmed",
+      "informer-never-started possible warning",
+    ]);
+  });
+});
+
+test("each unstarted informer has its own reason, and the awaited one comes first", () => {
+  const awaited = { ...daemonSets({ late: false }), watched: typed("Pod", "core") };
+  const [finding] = diagnose(snapshot([daemonSets({ late: false, listerOnly: true }), awaited], ["waiter"])).findings;
+  expect(finding).toMatchObject({
+    title: "Pod and DaemonSet: informer never started",
+    confidence: "confirmed",
+    subject: { function: "main.runPodController" },
+  });
+  expect(finding.detail).toMatch(/^Pod: .*wait for its cache cannot end. DaemonSet: .*holds its lister/);
+});
+
+describe("the line that requested it", () => {
+  const frames = [
+    { function: "example.test/app.NewListerRegistry", file: "app/listers.go", line: 86 },
+    { function: "main.main", file: "app/main.go", line: 502 },
+  ];
+  const findingOf = (located, memoryProfile) =>
+    diagnose(snapshot([pods, { ...daemonSets(), ...located }], ["watching"], [], { frames, memoryProfile }))
+      .findings[0];
+
+  test("is named with the line of Start", () => {
+    const finding = findingOf({ requestedAt: [0], startedAt: [1] }, "on");
+    expect(finding.detail).toContain("requested at listers.go:86 (NewListerRegistry), after Start at main.go:502");
+    expect(finding.subject.location).toBe("app/listers.go:86");
+  });
+
+  test("is explained where the linker has turned the profile off", () => {
+    const finding = findingOf({ startedAt: [1] }, "off");
+    expect(finding.detail).toMatch(/after Start at main.go:502.*linker/);
+    expect(finding.confirm).not.toContain("--locate");
+  });
+
+  test("is the next step where it was not asked for", () => {
+    expect(findingOf({}).confirm).toContain("run --locate");
+  });
+});
+
+describe("one row for each", () => {
+  const watch = {
+    group: "",
+    version: "v1",
+    resource: "configmaps",
+    scope: { namespace: "shop" },
+    verb: "watch",
+    answered: true,
+  };
+  const rowsOf = (look, text) =>
+    looked([look], { log: text }).runs[0].informers.map(({ kind, namespace }) => `${kind} ${namespace}`);
+
+  test("watch and its informer, tied or not", () => {
+    expect(rowsOf({ informers: [orders({ watch: 0 })], watches: [watch] })).toEqual(["ConfigMap shop"]);
+    expect(rowsOf({ informers: [orders()], watches: [watch] })).toEqual(["ConfigMap shop"]);
+  });
+
+  test("watch that has no informer", () => {
+    const other = { ...watch, resource: "pods" };
+    expect(rowsOf({ informers: [orders({ watch: 0 })], watches: [watch, other] })).toEqual([
+      "ConfigMap shop",
+      "Pod shop",
+    ]);
+  });
+
+  test("informer of metadata, which the log names by its Go type alone", () => {
+    const informer = orders({ watched: { ...orders().watched, goType: "*v1.PartialObjectMetadata" } });
+    expect(rowsOf({ informers: [informer] }, log(populated(1, "*v1.PartialObjectMetadata")))).toEqual([
+      "ConfigMap shop",
+    ]);
+  });
 });

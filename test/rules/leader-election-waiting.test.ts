@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { at, attached, diagnose, judged, outcome } from "../support/diagnose.js";
 import { gotLease, klog, leaseFailed, log, repeat, request, seekingLease, source, workers } from "../support/lines.js";
+import { looked, orders, stepsOf } from "../support/snapshots.js";
 
 const lease = (holderAlive, renewed) => () => ({
   exists: true,
@@ -40,4 +41,22 @@ test("requests that get no answer are sent to the server, not to the lease", () 
 test("a leader for life has no Lease to look at", () => {
   expect(diagnose(klog(0, "Not the leader. Waiting.")).findings[0].confirm).toContain("ConfigMap");
   expect(diagnose(seekingLease(0)).findings[0].confirm).not.toContain("ConfigMap");
+});
+
+test("a lease that is held elsewhere, beside one that it holds, is named", () => {
+  const elector = (name, leads) => ({
+    namespace: "shop",
+    name,
+    holder: leads ? "me" : "old-pod",
+    leads,
+    leaseDurationMs: 1,
+    renewDeadlineMs: 1,
+  });
+  const report = looked([{ informers: [orders()], electors: [elector("orders", false), elector("services", true)] }]);
+  expect(report.verdict).toBe("healthy");
+  expect(report.findings).toMatchObject([{ severity: "note", subject: { lease: "shop/orders", holder: "old-pod" } }]);
+  expect(stepsOf(report.processes[0].path)).toContain("queue no");
+  expect(
+    looked([{ informers: [orders()], electors: [elector("orders", true), elector("services", true)] }]).findings,
+  ).toEqual([]);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { outcome } from "../support/diagnose.js";
+import { looked, orders } from "../support/snapshots.js";
 import { afterRun, listed } from "../traffic/recorded-run.js";
 import { PODS } from "../traffic/traffic.js";
 
@@ -50,4 +51,25 @@ test.for([
   ["on Secrets", "/api/v1/secrets", MISTYPED],
 ] as const)("nothing is asked about a selector %s", ([, path, options]) => {
   expect(judgedWith(true, listed(path, options)).asked).toEqual([]);
+});
+
+const fromMemory = (informers, answers) => looked([{ informers }], { answers }).findings.map(({ title }) => title);
+const custom = (more) =>
+  orders({ watched: { group: "shop.test", version: "v1", resource: "orders", kind: "Order" }, items: 0, ...more });
+const SOME = { "any-object": () => ({ exists: true }) };
+
+test("memory shows the scope too", () => {
+  expect(fromMemory([orders({ items: 0 })], { object: () => ({ exists: false }) })).toEqual([
+    'Watched namespace "shop" does not exist',
+  ]);
+  expect(fromMemory([orders({ items: 0, scope: { labelSelector: "tier=gold" } })], SOME)).toEqual([
+    "ConfigMap selector matches no object",
+  ]);
+});
+
+test("a custom resource that exists only in other namespaces is noted", () => {
+  expect(fromMemory([custom()], SOME)).toEqual(["Order objects exist only in namespaces that it does not watch"]);
+  expect(fromMemory([custom(), custom({ items: 1, scope: { namespace: "other" } })], SOME)).toEqual([]);
+  expect(fromMemory([custom({ handlers: [] })], SOME)).toEqual([]);
+  expect(fromMemory([orders({ items: 0 })], SOME)).toEqual([]);
 });

@@ -1,0 +1,105 @@
+import { expect, test } from "vitest";
+import { toMarkdown } from "../../src/render/markdown.js";
+import { toText } from "../../src/render/text/index.js";
+import { outcome } from "../support/diagnose.js";
+import { heldQueue, looked, orders, queue, stepsOf, UID } from "../support/snapshots.js";
+
+const CACHED = { cached: true, resourceVersion: "812", uid: UID };
+const handlers = (more = {}) => [{ controller: "order", queue: 0, backlog: 0, ...more }];
+const idle = queue({ lookup: { waiting: false } });
+const look = (informer = {}, more = {}) => ({
+  informers: [orders({ lookup: CACHED, handlers: handlers(), ...informer })],
+  queues: [idle],
+  roles: ["watching", "fetching"],
+  ...more,
+});
+const why = (one, question = {}, answers = {}) =>
+  looked(
+    [5, 6, 11].map((seconds) => ({ ...one, seconds })),
+    { question, answers },
+  );
+const OPTIONS = { width: 80, color: false, command: "kubectl informer-doctor why" };
+
+test("where nothing holds it, no reconcile is claimed", () => {
+  const { object } = why(look());
+  expect(object.summary).toBe("nothing holds it");
+  expect(stepsOf(object.steps)).toBe("watch yes, cache yes, handler yes, queue yes, worker unknown");
+});
+
+test("predicates that could have dropped it are named", () => {
+  const { object } = why(look({ handlers: handlers({ predicates: ["predicate.GenerationChangedPredicate"] }) }));
+  expect(object.summary).toMatch(/could have been dropped by predicate.GenerationChangedPredicate/);
+  expect(stepsOf(object.steps)).toContain("handler unknown");
+});
+
+test("a stale copy shows even where the server has forgotten the informer's version", () => {
+  const report = why(look(), { resourceVersion: "907" }, { "change-since": () => ({ expired: true }) });
+  expect(report.object.summary).toBe("cached at version 812, and the server has 907");
+  expect(outcome(report)).toEqual(["broken", "cache-stale confirmed"]);
+});
+
+test("an object that was deleted after the question is no sign of a stale cache", () => {
+  const report = why(look({ resourceVersion: "950", lookup: { cached: false } }), { resourceVersion: "907" });
+  expect(outcome(report)).toEqual(["healthy"]);
+  expect(stepsOf(report.object.steps)).toContain("cache unknown");
+});
+
+test.for([
+  [
+    "queued behind shop/s1, whose worker has been in fetchSources (fetch.go:88) for 4m",
+    look({}, { queues: [heldQueue(240_000, { lookup: { waiting: true } })] }),
+    "worker-stuck",
+  ],
+  [
+    "failed 11 times, and is backing off",
+    look({}, { queues: [queue({ lookup: { waiting: false, failures: 11 } })] }),
+    "reconcile-failing",
+  ],
+  [
+    "7 events wait for a handler that is blocked in onAdd (main.go:88)",
+    look({ handlers: handlers({ backlog: 7 }) }, { roles: ["watching", "blocked"] }),
+    "handler-blocked",
+  ],
+  [
+    "not queued: this replica does not lead, and orders-1 does",
+    look(
+      {},
+      {
+        electors: [
+          {
+            namespace: "shop",
+            name: "orders",
+            holder: "orders-1",
+            leads: false,
+            leaseDurationMs: 1,
+            renewDeadlineMs: 1,
+          },
+        ],
+      },
+    ),
+    "leader-election-waiting",
+  ],
+])("%s", ([summary, one, code]) => {
+  const { object, findings } = why(one);
+  expect(object.summary).toBe(summary);
+  expect(findings.map((it) => it.code)).toEqual([code]);
+});
+
+test("the same key in another resource's queue is not this object's", () => {
+  const other = queue({ name: "pods", lookup: { waiting: false, failures: 11 } });
+  expect(why(look({}, { queues: [idle, other] })).object.summary).toBe("nothing holds it");
+});
+
+test("the text and the Markdown lead with the step that fails, and give a line to each step", () => {
+  const report = why(look({}, { queues: [queue({ lookup: { waiting: false, failures: 11 } })] }));
+  const lines = toText(report, OPTIONS).split("\n");
+  expect(lines[0]).toBe("▲ ConfigMap shop/web: failed 11 times, and is backing off");
+  expect(lines.slice(2, 7).map((line) => line.slice(2, 12).trim())).toEqual([
+    "✔ watch",
+    "✔ cache",
+    "✔ handler",
+    "✖ queue",
+    "? worker",
+  ]);
+  expect(toMarkdown(report, OPTIONS)).toContain("| queue | ✖ no | failed 11 times, and is backing off |");
+});
