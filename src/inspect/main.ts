@@ -3,11 +3,13 @@
  * input. An answer is one inspection a line, and then an empty line.
  */
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Inspection, ReadRequest } from "../model/snapshot.js";
 import { findInNamespace } from "./find.js";
 import { Inspector } from "./inspector.js";
 import { isSupportedSystem, refusal } from "./kernel.js";
 
+const BETWEEN_LOOKS_MS = 2000;
 const CONTAINER_ID = /^[0-9a-f]{12,}$/;
 
 /** Kept between requests, since the ages in a snapshot come from successive reads. */
@@ -30,6 +32,17 @@ function answer(inspections: Inspection[]): void {
   console.log();
 }
 
+async function answerOne({ againForMs = 0, ...request }: ReadRequest): Promise<void> {
+  let inspections = await inspect(request);
+  answer(inspections);
+  const end = Date.now() + againForMs;
+  while (Date.now() < end && !inspections.some((inspection) => "refused" in inspection)) {
+    await sleep(BETWEEN_LOOKS_MS);
+    inspections = await inspect({ ...request, twice: false });
+    answer(inspections);
+  }
+}
+
 async function serve(): Promise<void> {
   for await (const line of createInterface({ input: process.stdin })) {
     const request: ReadRequest = JSON.parse(line);
@@ -40,4 +53,4 @@ async function serve(): Promise<void> {
 
 // Under `node -e`, the first argument takes the place of a script's name.
 const [, argument] = process.argv;
-void (argument === undefined ? serve() : inspect(JSON.parse(argument)).then(answer));
+void (argument === undefined ? serve() : answerOne(JSON.parse(argument)));

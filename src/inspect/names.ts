@@ -23,6 +23,10 @@ export const HOLDER = /^[A-Za-z0-9][\w.:@/-]{0,252}$/;
 export const UID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 export const FIELD_PATH = /^[A-Za-z]\w{0,62}(?:\.[A-Za-z]\w{0,62})?$/;
 
+export function matching(pattern: RegExp, text: string | undefined): string | undefined {
+  return text !== undefined && pattern.test(text) ? text : undefined;
+}
+
 export function printable(name: string): string {
   const clipped = name.slice(0, LONGEST_NAME);
   return NAME.test(clipped) ? clipped : "?";

@@ -5,17 +5,24 @@ import { layoutOf } from "./image/releases.js";
 import { readSegments } from "./image/segments.js";
 import { findStructs } from "./image/types.js";
 import { refusal } from "./kernel.js";
-import { Census } from "./library/census.js";
 import { LIBRARY_STRUCTS, type LibraryStructs, sortStructs } from "./library/structs.js";
 import { UnstartedWatch } from "./library/unstarted.js";
+import { Look, type Sightings } from "./look.js";
 import { type AddressSpace, attempt, Memory, OutOfBudget, Unreadable } from "./memory/memory.js";
 import { trace } from "./runtime/reachability.js";
 import { findRuntime, RUNTIME_STRUCTS, type Runtime } from "./runtime/runtime.js";
-import { Stacks } from "./stacks.js";
 
 const MIB = 1024 * 1024;
 /** How many bytes each task may read. */
-const BUDGETS = { tables: 256 * MIB, goroutines: 256 * MIB, informers: 2048 * MIB, reachability: 512 * MIB };
+const BUDGETS = {
+  tables: 256 * MIB,
+  goroutines: 256 * MIB,
+  heap: 2048 * MIB,
+  queues: 256 * MIB,
+  stores: 512 * MIB,
+  lines: 256 * MIB,
+  reachability: 512 * MIB,
+};
 const MOST_INFORMER_CHARACTERS = 1_200_000;
 const STRUCTS = new RegExp(`${RUNTIME_STRUCTS.source}|${LIBRARY_STRUCTS.source}`);
 
@@ -31,9 +38,13 @@ export class Reader {
   private readonly memory: Memory;
   private readonly budgets: Budgets;
   private readonly unstarted = new UnstartedWatch();
+  private sightings: Sightings = new Map();
   private program: Program | undefined;
 
-  constructor(space: AddressSpace, options: ReadOptions & { budgets?: Partial<Budgets> } = {}) {
+  constructor(
+    space: AddressSpace,
+    private readonly options: ReadOptions & { budgets?: Partial<Budgets> } = {},
+  ) {
     this.memory = new Memory(space, options.timeoutMs);
     this.budgets = { ...BUDGETS, ...options.budgets };
   }
@@ -47,20 +58,29 @@ export class Reader {
     const { runtime, structs, goVersion, libraries } = program;
     const time = Date.now() * 1000;
 
-    const stacks = new Stacks(runtime);
-    const sawAll = await this.within("goroutines", () => runtime.goroutines.visit((each) => stacks.add(each)));
-    const census = new Census(runtime, structs);
-    const counted = await this.within("informers", () => census.take().then(() => true));
+    const look = new Look(runtime, structs, this.options.question);
+    const finishes = (budget: keyof Budgets, task: () => Promise<unknown>): Promise<boolean | undefined> =>
+      this.within(budget, async () => (await task()) !== false);
+    const sawAll = await finishes("goroutines", () => look.readGoroutines());
+    const counted = await finishes("heap", () => look.readHeap());
+    const queued = await finishes("queues", () => look.readQueues(this.sightings));
+    this.sightings = look.sightings;
+    const { watches, electors } = look.tieWatches();
+    await finishes("stores", () => look.readStores());
+    const memoryProfile = await this.within("lines", () => look.locate());
     const reviewed = await this.unstarted.review(
-      census.informers,
+      look.census.informers,
       performance.now(),
       async (wanted, reached) => (await this.within("reachability", () => trace(runtime, wanted, reached))) ?? false,
     );
     const informers = thatFit(reviewed);
-    const isWhole: Partial<Record<SnapshotPart, boolean>> = {
+    const isWhole: Record<SnapshotPart, boolean | undefined> = {
       goroutines: sawAll,
-      informers: counted && !census.missed.has("informers") && informers.length === reviewed.length,
-      controllers: counted && !census.missed.has("controllers"),
+      informers: counted && informers.length === reviewed.length,
+      controllers: counted,
+      watches: sawAll,
+      queues: counted && queued,
+      electors: sawAll,
     };
     return {
       informerDoctorSnapshot: 2,
@@ -68,11 +88,17 @@ export class Reader {
       goVersion,
       libraries,
       informers,
-      controllers: census.controllers,
-      incomplete: (Object.keys(isWhole) as SnapshotPart[]).filter((part) => !isWhole[part]),
+      controllers: look.census.controllers,
+      watches,
+      queues: look.queues,
+      electors,
+      memoryProfile,
+      incomplete: (Object.keys(isWhole) as SnapshotPart[]).filter(
+        (part) => !isWhole[part] || look.missed.includes(part),
+      ),
       bytesRead: this.memory.bytesRead - bytesBefore,
-      goroutines: stacks.groups,
-      frames: stacks.frames,
+      goroutines: look.stacks.groups,
+      frames: look.stacks.frames,
     };
   }
 

@@ -12,7 +12,7 @@ const LONGEST_UPTIME_NS = 1e18;
 const RUNTIMES_OWN = /^runtime\.(?!main$|corostart$)/;
 
 /** `since` is infinite where the runtime has not noted the wait. */
-type Group = Omit<GoroutineGroup, "minutes"> & { since: number };
+export type Group = Omit<GoroutineGroup, "minutes"> & { since: number };
 
 /** The goroutines that pprof would show, with those that are alike counted together. */
 export class Stacks {
@@ -26,30 +26,39 @@ export class Stacks {
   constructor(private readonly runtime: Runtime) {}
 
   get groups(): GoroutineGroup[] {
-    return [...this.groupsByKey.values()]
-      .map(({ since, ...group }) => ({ ...group, minutes: Math.max(0, Math.floor((this.now - since) / MINUTE_NS)) }))
-      .sort((a, b) => a.id - b.id);
+    return this.sorted().map(({ since, ...group }) => ({
+      ...group,
+      minutes: Math.max(0, Math.floor((this.now - since) / MINUTE_NS)),
+    }));
   }
 
-  add(goroutine: Goroutine): void {
+  /** Its index in `groups`, once every goroutine has been added. */
+  numberOf(group: Group): number {
+    return this.sorted().indexOf(group);
+  }
+
+  /** Undefined for one of the runtime's own. */
+  add(goroutine: Goroutine): Group | undefined {
     const { id, status, waitReason, waitSince, startPc } = goroutine;
     const isTimed = waitSince > 0 && waitSince < LONGEST_UPTIME_NS && (status === "waiting" || status === "syscall");
     if (isTimed) this.now = Math.max(this.now, waitSince);
-    if (RUNTIMES_OWN.test(attempt(() => this.runtime.image.sites.at(startPc).name) ?? "")) return;
+    if (RUNTIMES_OWN.test(attempt(() => this.runtime.image.sites.at(startPc).name) ?? "")) return undefined;
 
     const since = isTimed ? waitSince : Number.POSITIVE_INFINITY;
     const state = (status === "waiting" && this.runtime.waitReasons[waitReason]) || status;
     const creator = attempt(() => this.creatorOf(goroutine));
     const stack = shownCalls(goroutine.stack?.frames ?? []).map((call) => this.indexOf(call));
     const key = `${state} ${creator} ${stack}`;
-    const group = this.groupsByKey.get(key);
-    if (!group) {
-      this.spend(key);
-      this.groupsByKey.set(key, { id, count: 1, state, since, stack, creator });
-      return;
-    }
+    const group = this.groupsByKey.get(key) ?? { id, count: 0, state, since, stack, creator };
+    if (group.count === 0) this.spend(key);
+    this.groupsByKey.set(key, group);
     group.count++;
     if (since < group.since || (since === group.since && id < group.id)) Object.assign(group, { id, since });
+    return group;
+  }
+
+  private sorted(): Group[] {
+    return [...this.groupsByKey.values()].sort((a, b) => a.id - b.id);
   }
 
   /** Go gives the line of the `go` statement, but names the function into which that was inlined. */
@@ -60,7 +69,8 @@ export class Stacks {
     return this.indexOf({ ...innermost, function: outermost.function });
   }
 
-  private indexOf({ function: name, file, line }: Call): number {
+  /** Its index in `frames`. */
+  indexOf({ function: name, file, line }: Call): number {
     const key = `${name} ${file}:${line}`;
     let index = this.frameIndexes.get(key);
     if (index === undefined) {

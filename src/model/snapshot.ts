@@ -112,7 +112,7 @@ export interface InformerSnapshot extends Located {
   handlers: HandlerSnapshot[];
   /** Present where the state is `requested`. */
   unstarted?: Unstarted;
-  /** Absent for a shared informer. `controller` is what `NewInformer` returns; a `RetryWatcher` is only in `watches`. */
+  /** Absent for a shared informer. `controller` is what `NewInformer` returns; the handlers of neither are read. */
   form?: "controller" | "reflector";
   /** From its open watch, or else from its owner. */
   scope?: WatchScope;
@@ -133,7 +133,7 @@ export interface KeyInProcess {
   key?: string;
   /** Since a worker took it, by the queue's own times, which only a named queue with metrics keeps. */
   ageMs?: number;
-  /** Since the first of the successive reads that all found it in process: 0 at the first. */
+  /** Since the first of the successive reads that all found it in process. With no `ageMs`, it may have been retaken. */
   seenForMs: number;
   /** An index into `goroutines`: the group of the worker that holds it, where that is known. */
   goroutine?: number;
@@ -210,6 +210,8 @@ export interface ReadRequest extends ReadOptions {
   containerId?: string;
   /** Two snapshots, 2 s apart, in place of one. */
   twice?: boolean;
+  /** As an argument: after its first answer it answers again every 2 s, for this long or until it is refused. */
+  againForMs?: number;
 }
 
 /** A controller of controller-runtime. */
@@ -235,7 +237,7 @@ export interface Snapshot extends ProcessState {
   watches?: WatchSnapshot[];
   queues?: QueueSnapshot[];
   electors?: ElectorSnapshot[];
-  /** Present where the process runs with `memprofilerate=1`. `off`: the linker left the memory profile out. */
+  /** Present with GODEBUG's `tracebackancestors`. `off`: no request was recorded, as when the linker left the profile out. */
   memoryProfile?: "on" | "off";
   /** The parts from which something may be missing, since a read failed or a budget ran out. */
   incomplete: SnapshotPart[];

@@ -5,6 +5,17 @@ import type { AddressSpace } from "../../src/inspect/memory/memory.js";
 const PAGE = 4096;
 const FILE = new URL("images/every-kind.br", import.meta.url);
 
+const order = { group: "shop.test", resource: "orders", kind: "Order" };
+
+/** What the recorded memory can be asked. */
+export const QUESTIONS = {
+  typed: { group: "", resource: "secrets", kind: "Secret", name: "hush-hush-3" },
+  unstructured: { ...order, name: "hush-hush-0" },
+  inProcess: { ...order, namespace: "shop", name: "s1" },
+  waiting: { ...order, namespace: "shop", name: "hush-hush-waits" },
+  failing: { ...order, namespace: "shop", name: "hush-hush-fails" },
+};
+
 /** Pages of a process's memory. On disk: a line of JSON that lists their addresses, and then the pages. */
 export class MemoryImage implements AddressSpace {
   constructor(

@@ -4,14 +4,9 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import {
-  deliverInspection,
-  deliverInspections,
-  findGoProcess,
-  gapOf,
-  Inspector,
-  receiveInspections,
-} from "../../src/collect/process/index.js";
+import { deliverInspection, deliverInspections, gapOf, receiveInspections } from "../../src/collect/process/index.js";
+import { findGoProcess } from "../../src/inspect/find.js";
+import { Inspector } from "../../src/inspect/inspector.js";
 import { processState } from "../../src/inspect/kernel.js";
 import { Reader } from "../../src/inspect/reader.js";
 import { MemoryImage } from "./image.js";
@@ -123,11 +118,33 @@ describe("on receipt", () => {
     expect(receiveInspections(logOf(snapshot).slice(0, -100))).toEqual([]);
   });
 
+  test("one of version 1 still opens", () => {
+    const watched = { goType: "*v1.Pod", goPackage: "k8s.io/api/core/v1" };
+    const informers = [{ watched, owner: "factory", state: "synced", items: 1, handlers: [{ backlog: 0 }] }];
+    const { time, goVersion, libraries, goroutines, frames } = snapshot;
+    const old = {
+      informerDoctorSnapshot: 1,
+      time,
+      goVersion,
+      libraries,
+      informers,
+      controllers: [],
+      incomplete: [],
+      bytesRead: 1,
+      goroutines,
+      frames,
+    };
+    expect(receiveInspections(logOf(old))).toEqual([old]);
+  });
+
   test.for([
     ["another key", { ...snapshot, environment: "hush" }],
     ["another key in an informer", withInformer({ keys: ["hush"] })],
     ["text for a resource version", withInformer({ resourceVersion: "hush" })],
     ["a control character", withInformer({ handlers: [{ function: "hush\x1b[2J" }] })],
+    ["text for a UID", withInformer({ sampleUids: ["hush"] })],
+    ["a key that names no object", { ...snapshot, queues: [{ depth: 0, inProcess: [{ key: "hush", seenForMs: 0 }] }] }],
+    ["a header", { ...snapshot, watches: [{ ...snapshot.watches[0], authorization: "hush" }] }],
     ["a later version", { ...snapshot, informerDoctorSnapshot: 3 }],
   ])("one with %s is refused, and goes no further", ([, inspection]) => {
     expect(receiveInspections(logOf(inspection))).toEqual([]);

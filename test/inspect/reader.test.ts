@@ -2,12 +2,12 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseInspection } from "../../src/inspect/format.js";
 import { Reader } from "../../src/inspect/reader.js";
-import { MemoryImage } from "./image.js";
+import { MemoryImage, QUESTIONS } from "./image.js";
 
 const image = MemoryImage.load();
 
-async function readTwice(space, budgets) {
-  const reader = new Reader(space, { budgets });
+async function readTwice(space, budgets, question) {
+  const reader = new Reader(space, { budgets, question });
   await reader.read();
   return await reader.read();
 }
@@ -24,22 +24,90 @@ test("reads a recorded process", async () => {
   });
   expect(statesOf(snapshot)).toEqual([
     "*v1.DaemonSet requested",
-    "*v1.Node syncing",
-    "*v1.Pod synced",
-    "*v1.Secret synced",
     "*v1.Service stopped",
+    "nodes syncing",
     "orders synced",
+    "pods synced",
     "replicasets requested",
+    "secrets synced",
   ]);
   const [main] = snapshot.goroutines;
   expect(main).toMatchObject({ id: 1, state: "sleep", creator: undefined });
   expect(main.stack.map((index) => snapshot.frames[index].function)).toEqual(["time.Sleep", "main.ready", "main.main"]);
 });
 
-test("the Secrets and the token are in memory, and not in the snapshot", async () => {
-  expect(image.find("hush-hush-token")).not.toEqual([]);
-  expect(image.find("hush-hush-value")).not.toEqual([]);
-  expect(JSON.stringify(await readTwice(image))).not.toContain("hush");
+test("reads each open watch, and ties it to its informer", async () => {
+  const { watches, informers } = await readTwice(image);
+  const everything = { namespace: "", labelSelector: "", fieldSelector: "" };
+  expect(watches).toMatchObject([
+    {
+      group: "batch",
+      resource: "jobs",
+      scope: { namespace: "shop", labelSelector: "tier in (gold)", fieldSelector: "metadata.name=web" },
+    },
+    { resource: "nodes", verb: "list", answered: false, scope: everything },
+    { group: "shop.test", version: "v1", resource: "orders", verb: "watch", answered: true },
+    { resource: "pods", verb: "watch", answered: false },
+    { resource: "secrets", verb: "watch", answered: true, resourceVersion: "4711", scope: everything },
+  ]);
+  const tied = informers.filter(({ watch }) => watch !== undefined);
+  expect(tied.map(({ watched, watch }) => `${watched.goType} ${watches[watch].resource}`).sort()).toEqual([
+    "*unstructured.Unstructured orders",
+    "*v1.Node nodes",
+    "*v1.Pod pods",
+    "*v1.Secret secrets",
+  ]);
+});
+
+test("reads a plain queue, its workers and an elector", async () => {
+  const { queues, electors, goroutines, frames } = await readTwice(image);
+  expect(queues).toMatchObject([{ depth: 1, backingOff: 1, idleWorkers: 0 }]);
+  const [{ inProcess, busyWorkers }] = queues;
+  expect(inProcess.map(({ key }) => key).sort()).toEqual(["shop/s1", undefined]);
+  expect(inProcess[0].seenForMs).toBeGreaterThan(0);
+  const places = busyWorkers.map((group) => frames[goroutines[group].stack[0]].function);
+  expect(places).toEqual(["main.holdWork.func1", "main.holdWork.func1"]);
+  expect(electors).toMatchObject([
+    { namespace: "shop", name: "shop-lead", holder: "other-replica", leads: false, leaseDurationMs: 3 * 3600_000 },
+  ]);
+});
+
+describe("answers a question", () => {
+  const uid = (number) => `00000000-0000-0000-0000-00000000000${number}`;
+  const absent = { waiting: false, delayed: false, failures: 0 };
+  test.for([
+    ["typed", { cached: true, resourceVersion: "3", uid: uid(3) }, absent],
+    ["unstructured", { cached: true, resourceVersion: "0", uid: uid(0) }, absent],
+    ["inProcess", { cached: false }, { ...absent, inProcess: expect.objectContaining({ key: "shop/s1" }) }],
+    ["waiting", { cached: false }, { ...absent, waiting: true }],
+    ["failing", { cached: false }, { ...absent, delayed: true, failures: 1 }],
+  ])("%s", async ([name, inStore, inQueue]) => {
+    const { informers, queues } = await readTwice(image, {}, QUESTIONS[name]);
+    const answers = informers.flatMap(({ watched, lookup }) => (lookup ? [[watched.resource, lookup]] : []));
+    expect(answers).toEqual([[QUESTIONS[name].resource, inStore]]);
+    expect(queues[0].lookup).toEqual(inQueue);
+  });
+});
+
+test("gives UIDs to tell the cluster by, but none of Secrets", async () => {
+  const { informers } = await readTwice(image);
+  const withUids = informers.filter(({ sampleUids }) => sampleUids?.length > 0);
+  expect(withUids.map(({ watched }) => watched.resource).sort()).toEqual(["orders", "pods"]);
+});
+
+test("what is planted is in memory, and in no snapshot", async () => {
+  const planted = ["-token", "-value", "-identity", "-waits", "-fails", " is no object", "/api/v1"];
+  for (const text of [
+    ...planted.map((end) => `hush-hush${end}`),
+    "signature=hush",
+    "labelSelector=hush",
+    "hushField",
+  ]) {
+    expect(image.find(text), text).not.toEqual([]);
+  }
+  for (const question of Object.values(QUESTIONS)) {
+    expect(JSON.stringify(await readTwice(image, {}, question))).not.toContain("hush");
+  }
 });
 
 describe("refuses", () => {
@@ -73,10 +141,11 @@ describe("refuses", () => {
 
 describe("says what a budget cut short", () => {
   test.for([
-    ["goroutines", ["goroutines"]],
-    ["informers", ["informers", "controllers"]],
+    ["goroutines", ["goroutines", "watches", "electors"]],
+    ["heap", ["informers", "controllers", "queues"]],
+    ["queues", ["queues"]],
   ])("%s", async ([task, parts]) => {
-    expect((await readTwice(image, { [task]: 4096 })).incomplete).toEqual(parts);
+    expect((await readTwice(image, { [task]: 64 })).incomplete).toEqual(parts);
   });
 
   test("reachability", async () => {
@@ -90,14 +159,18 @@ describe("in corrupted memory", async () => {
   // Most bytes matter to nothing, so the damage goes where a sound read looks closely.
   const spots = new Set();
   const values = new Set();
-  await readTwice({
-    programHeaders: image.programHeaders,
-    fill(into, address) {
-      for (let at = 0; at < into.length && into.length <= 512; at += 8) spots.add(address + at);
-      values.add(address);
-      return image.fill(into, address);
+  await readTwice(
+    {
+      programHeaders: image.programHeaders,
+      fill(into, address) {
+        for (let at = 0; at < into.length && into.length <= 512; at += 8) spots.add(address + at);
+        values.add(address);
+        return image.fill(into, address);
+      },
     },
-  });
+    {},
+    QUESTIONS.failing,
+  );
   const pages = [...image.pages.keys()];
   const among = (all) => fc.nat(all.length - 1).map((index) => all[index]);
   const word = fc.oneof(
@@ -120,8 +193,8 @@ describe("in corrupted memory", async () => {
 
   function expectSound(inspection) {
     expect(parseInspection(JSON.stringify(inspection))).toEqual(inspection);
-    // A pointer to a secret in just the place of a group's name would be followed; no other string can be one.
-    const fromHeap = ["group", "version", "kind", "resource"];
+    // A pointer to a secret in just the place of one of these would be followed; no other string can be one.
+    const fromHeap = ["group", "version", "kind", "resource", "namespace", "name", "holder", "key"];
     expect(JSON.stringify(inspection, (key, value) => (fromHeap.includes(key) ? "" : value))).not.toContain("hush");
   }
 
@@ -140,7 +213,7 @@ describe("in corrupted memory", async () => {
   test("a process that changes between reads still gives a snapshot", { timeout: numRuns * 3000 }, async () => {
     const property = fc.asyncProperty(damage(among([...spots]), 100), async (harm) => {
       const copy = image.copy();
-      const reader = new Reader(copy);
+      const reader = new Reader(copy, { question: QUESTIONS.failing });
       await reader.read();
       corrupt(copy, harm);
       const snapshot = await reader.read();

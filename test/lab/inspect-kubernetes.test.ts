@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { Inspector } from "../../src/collect/process/index.js";
+import { Inspector } from "../../src/inspect/inspector.js";
 import { inspectedInformer } from "../../src/parse/snapshots/informers.js";
 import { openLab } from "./harness/index.js";
 import { snapshotWhen, stacksOfPprof, stacksOfSnapshot, startComponent } from "./inspect-support.js";

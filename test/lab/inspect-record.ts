@@ -3,7 +3,7 @@ import { readSegments } from "../../src/inspect/image/segments.js";
 import { Memory } from "../../src/inspect/memory/memory.js";
 import { openProcess } from "../../src/inspect/memory/process.js";
 import { Reader } from "../../src/inspect/reader.js";
-import { MemoryImage } from "../inspect/image.js";
+import { MemoryImage, QUESTIONS } from "../inspect/image.js";
 import { Running } from "./harness/index.js";
 import { specimenProgram } from "./harness/tools.js";
 
@@ -23,8 +23,10 @@ const image = new MemoryImage(live.programHeaders, new Map(), live);
 const memory = new Memory(image);
 memory.allow(Number.POSITIVE_INFINITY);
 for (const segment of readSegments(memory).writable) memory.range(segment);
-const reader = new Reader(image);
-await reader.read();
-await reader.read();
+for (const question of Object.values(QUESTIONS)) {
+  const reader = new Reader(image, { question });
+  await reader.read();
+  await reader.read();
+}
 image.save();
 await specimen.stop(0);

@@ -1,6 +1,6 @@
 import { get } from "node:https";
 import { text } from "node:stream/consumers";
-import { Inspector } from "../../src/collect/process/index.js";
+import { Inspector } from "../../src/inspect/inspector.js";
 import type { Snapshot } from "../../src/model/snapshot.js";
 import { allow, type Era, freePort, type Lab, Running, tool, waitFor } from "./harness/index.js";
 import { specimenProgram } from "./harness/tools.js";
@@ -40,10 +40,12 @@ export async function startSpecimen(era: Era, ...shape: string[]): Promise<Runni
   return running;
 }
 
-/** The `every-kind` specimen's blocked handler has been sent its five Secrets, and this is not the first read. */
-export function isEveryKindReady({ informers }: Snapshot): boolean {
+/** The `every-kind` specimen has come to rest, and this is not the first read. */
+export function isEveryKindReady({ informers, watches = [], queues, electors }: Snapshot): boolean {
   const isBehind = informers.some(({ handlers }) => handlers[0]?.backlog === 3);
-  return isBehind && informers.every(({ unstarted }) => unstarted?.seenForMs !== 0);
+  const isWatching = watches.length === 5 && watches.filter(({ answered }) => answered).length === 3;
+  const isWorking = queues?.[0]?.busyWorkers?.length === 2 && electors?.[0]?.holder !== undefined;
+  return isBehind && isWatching && isWorking && informers.every(({ unstarted }) => unstarted?.seenForMs !== 0);
 }
 
 /** The first snapshot of the process that `isReady`. */

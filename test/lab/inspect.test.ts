@@ -3,7 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 
-import { findGoProcess, Inspector } from "../../src/collect/process/index.js";
+import { findGoProcess } from "../../src/inspect/find.js";
+import { Inspector } from "../../src/inspect/inspector.js";
 import { openProcess } from "../../src/inspect/memory/process.js";
 import { Reader } from "../../src/inspect/reader.js";
 import { ERAS, Running } from "./harness/index.js";
@@ -35,7 +36,7 @@ describe.for(ERAS)("%s era", (era) => {
     );
     expect(snapshot.informers).toHaveLength(7);
     expect(named).toMatchObject({
-      "*v1.Secret": {
+      secrets: {
         watched: { goPackage: "k8s.io/api/core/v1" },
         owner: "factory",
         state: "synced",
@@ -43,13 +44,13 @@ describe.for(ERAS)("%s era", (era) => {
         resourceVersion: "4711",
         handlers: [{ function: "main.neverReturn", backlog: 3 }],
       },
-      "*v1.Node": { owner: "factory", state: "syncing", items: 0 },
+      nodes: { owner: "factory", state: "syncing", items: 0 },
       "*v1.DaemonSet": {
         owner: "factory",
         state: "requested",
         unstarted: { late: true, reachable: "yes", listerOnly: false },
       },
-      "*v1.Pod": { owner: "none", state: "synced", items: 1 },
+      pods: { owner: "none", state: "synced", items: 1 },
       "*v1.Service": { owner: "none", state: "stopped" },
       orders: { watched: { group: "shop.test", version: "v1" }, owner: "factory", state: "synced" },
       replicasets: { watched: { goType: "*v1.PartialObjectMetadata" }, state: "requested", unstarted: { late: false } },
@@ -99,10 +100,25 @@ test.for(ERAS)("a lister whose informer was collected is named, %s era", async (
   expect(second.informers).toMatchObject([...typed, dynamic]);
 });
 
-test("a lister over an empty store that something else fills is no informer", async () => {
+test("a lister over an empty store that something else fills is no unstarted informer", async () => {
   const [first] = await readTwice(await specimen("newest", "own-stores"));
-  expect(first).toMatchObject({ informers: [], incomplete: [] });
+  expect(first).toMatchObject({ informers: [{ form: "controller", state: "synced", items: 0 }], incomplete: [] });
 });
+
+test.for(["secrets", "pods", "secrets:unstructured", "pods:unstructured"])(
+  "the weight of %s is within 25%% of Go's own count",
+  async (form) => {
+    const running = await startSpecimen("newest", "store", "3000", form);
+    onTestFinished(() => void running.stop(0));
+    const [, grew] = await running.waitForOutput(/grew (\d+)/);
+    const [{ informers }] = await readTwice(running.child.pid);
+    const [{ heapBytes, fields }] = informers.map(({ weight }) => weight);
+    expect(Math.abs(heapBytes / Number(grew) - 1)).toBeLessThan(0.25);
+    expect(fields.map(({ path }) => path)).toEqual(
+      expect.arrayContaining(["metadata.managedFields", expect.stringMatching(/^(?:data|spec)/)]),
+    );
+  },
+);
 
 test("an informer that is about to start is given time to", async () => {
   const pid = await specimen("newest", "slow");
@@ -115,7 +131,7 @@ test("an informer that is about to start is given time to", async () => {
   expect((await settling).informers).toEqual([expect.not.objectContaining({ state: "requested" })]);
 });
 
-test("finds the controller under a shell, and passes over Go's own tools", async () => {
+test("finds the controller under a shell, and skips Go's own tools", async () => {
   const dir = mkdtempSync(join(tmpdir(), "informer-doctor-"));
   const program = await specimenProgram("oldest");
   copyFileSync(program, join(dir, "compile"));

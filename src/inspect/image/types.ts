@@ -19,6 +19,7 @@ export const Kind = {
 const DESCRIPTOR_SIZE = 48;
 const HAS_UNCOMMON = 1;
 const HAS_EXTRA_STAR = 2;
+const HAS_TAG = 2;
 const STRUCT_SIZE = 80;
 const FIELD_SIZE = 3 * WORD;
 const MOST_FIELDS = 1000;
@@ -28,6 +29,7 @@ const LONGEST_TYPE_NAME = 1000;
 export interface Field {
   type: GoType;
   offset: number;
+  tag: string;
 }
 
 /** The type descriptors. They name every field, so no library's layout has to be known beforehand. */
@@ -62,7 +64,18 @@ export class Types {
 
   /** A name is a byte of flags, its length, and its text. */
   nameAt(address: number): string {
+    return this.textAt(address + 1);
+  }
+
+  /** A field's tag follows its name, in the same form. */
+  tagAt(address: number): string {
+    if (!(this.constants.byte(address) & HAS_TAG)) return "";
     const cursor = this.constants.cursor(address + 1);
+    return this.textAt(cursor.varint() + cursor.position);
+  }
+
+  private textAt(address: number): string {
+    const cursor = this.constants.cursor(address);
     const length = Math.min(cursor.varint(), LONGEST_TYPE_NAME);
     return this.constants.bytes(cursor.position, length).toString("utf8");
   }
@@ -74,7 +87,11 @@ export class GoType {
   readonly name: string;
   /** An interface holds such a value itself, and a pointer to any other. */
   readonly isPointerShaped: boolean;
+  readonly hasPointers: boolean;
+  /** Such an interface starts with an itab, where `any` starts with the type. */
+  readonly hasMethods: boolean;
   private readonly flags: number;
+  private readonly parts: (GoType | undefined)[] = [];
   private fieldsByName: Map<string, Field> | undefined;
 
   constructor(
@@ -87,21 +104,18 @@ export class GoType {
     this.flags = descriptor.readUInt8(20);
     this.kind = descriptor.readUInt8(23) & 31;
     this.name = types.nameOf(descriptor);
+    this.hasPointers = wordAt(descriptor, WORD) > 0;
+    this.hasMethods = this.kind === Kind.interface && this.word(64) > 0;
   }
 
   /** Of a pointer, slice or array; of a map, its key. */
   get element(): GoType {
-    return this.types.at(this.word(48));
+    return this.part(0);
   }
 
   /** Of a map: its values, and the bucket or group that holds eight entries. */
   get mapParts(): { value: GoType; group: GoType } {
-    return { value: this.types.at(this.word(56)), group: this.types.at(this.word(64)) };
-  }
-
-  /** Such an interface starts with an itab, where `any` starts with the type. */
-  get hasMethods(): boolean {
-    return this.kind === Kind.interface && this.word(64) > 0;
+    return { value: this.part(1), group: this.part(2) };
   }
 
   /** Of a named struct. */
@@ -140,8 +154,15 @@ export class GoType {
     return Array.from({ length }, (_, index) => {
       const field = types.constants.bytes(first + index * FIELD_SIZE, FIELD_SIZE);
       const offset = Math.floor(wordAt(field, 2 * WORD) / types.layout.fieldOffsetScale);
-      return [types.nameAt(wordAt(field, 0)), { type: types.at(wordAt(field, WORD)), offset }];
+      const name = wordAt(field, 0);
+      return [types.nameAt(name), { type: types.at(wordAt(field, WORD)), offset, tag: types.tagAt(name) }];
     });
+  }
+
+  /** The types that it is made of follow its descriptor. */
+  private part(index: number): GoType {
+    this.parts[index] ??= this.types.at(this.word(DESCRIPTOR_SIZE + index * WORD));
+    return this.parts[index];
   }
 
   private word(offset: number): number {

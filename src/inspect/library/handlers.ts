@@ -4,8 +4,10 @@ import { attempt, expect, WORD } from "../memory/memory.js";
 import { printable } from "../names.js";
 import { mapEntries } from "../runtime/maps.js";
 import type { Value } from "../runtime/value.js";
+import { layersOf } from "./queues.js";
 
 const MOST_HANDLERS = 1000;
+const MOST_PREDICATES = 20;
 const DEEPEST_WRAPPING = 6;
 // Those of client-go's ResourceEventHandlerFuncs, and of controller-runtime's Funcs and EnqueueRequestsFromMapFunc.
 const CALLBACKS = ["AddFunc", "CreateFunc", "UpdateFunc", "DeleteFunc", "toRequests"];
@@ -13,48 +15,103 @@ const CALLBACKS = ["AddFunc", "CreateFunc", "UpdateFunc", "DeleteFunc", "toReque
 const WRAPPED = ["Handler", "handler", "EventHandler"];
 const HANDLER_METHOD = /controller-runtime\/pkg\/handler\.(?:Typed)?EventHandler(?:\[\.\.\.\])?\.\w+-fm$/;
 const ADAPTER_METHOD = /controller-runtime\/pkg\/internal\/source\.\(\*EventHandler(?:\[\.\.\.\])?\)\.\w+-fm$/;
+const PREDICATE_FUNCS = /^predicate\.(?:Typed)?Funcs\b/;
+const WRAPS_FILTER = /\.New(?:Typed)?PredicateFuncs\b/;
+
+export interface FoundHandler {
+  snapshot: HandlerSnapshot;
+  /** The address of the queue that it feeds. */
+  queue?: number;
+}
+
+/** The libraries' wrappers, outermost first, and the function or the type that the program chose. */
+interface Unwrapped {
+  wrappers: Value[];
+  name: string;
+}
 
 /** `listeners` is a slice up to client-go 0.25, and the keys of a map after. */
-export function readHandlers(listeners: Value, adapters: readonly GoType[]): HandlerSnapshot[] {
+export function readHandlers(listeners: Value, adapters: readonly GoType[]): FoundHandler[] {
   const all =
     listeners.type.kind === Kind.map ? mapEntries(listeners).map(({ key }) => key) : listeners.elements(MOST_HANDLERS);
   return all
     .slice(0, MOST_HANDLERS)
-    .map((listener) => ({
-      function: attempt(() => printable(nameOf(listener.get("handler"), adapters, 0))),
-      backlog: attempt(() => listener.get("pendingNotifications", "readable").count),
-    }))
-    .sort((a, b) => ((a.function ?? "") < (b.function ?? "") ? -1 : 1));
+    .map((listener) => readHandler(listener, adapters))
+    .sort((a, b) => ((a.snapshot.function ?? "") < (b.snapshot.function ?? "") ? -1 : 1));
 }
 
-/** Looks through the libraries' wrappers, for the function or the type that the program chose. */
-function nameOf(wrapper: Value, adapters: readonly GoType[], depth: number): string {
+function readHandler(listener: Value, adapters: readonly GoType[]): FoundHandler {
+  const { name, wrappers = [] } = attempt(() => unwrap(listener.get("handler"), adapters, 0)) ?? {};
+  const predicates = attempt(() => [...new Set(wrappers.flatMap(filtersOf).map(printable))].slice(0, MOST_PREDICATES));
+  const queues = wrappers.map((wrapper) => attempt(() => layersOf(wrapper.either("queue", "Queue")).at(-1)?.address));
+  return {
+    queue: queues.find(Boolean),
+    snapshot: {
+      function: name && printable(name),
+      backlog: attempt(() => listener.get("pendingNotifications", "readable").count),
+      predicates: predicates?.length ? predicates : undefined,
+    },
+  };
+}
+
+function unwrap(wrapper: Value, adapters: readonly GoType[], depth: number): Unwrapped {
   expect(depth <= DEEPEST_WRAPPING);
   const handler = wrapper.target;
-  const firstSet = (names: string[], kind: number): Value | undefined =>
-    names
-      .filter((name) => handler.has(name))
-      .map((name) => handler.get(name))
-      .find((field) => field.type.kind === kind && !field.isNil);
-  const callback = firstSet(CALLBACKS, Kind.function);
-  const inner = callback ? boundHandlers(callback, adapters) : [firstSet(WRAPPED, Kind.interface)];
+  const [callback] = fieldsSet(handler, CALLBACKS, Kind.function);
+  const inner = callback ? boundHandlers(callback, adapters) : fieldsSet(handler, WRAPPED, Kind.interface);
   for (const candidate of inner) {
-    const name = candidate && attempt(() => nameOf(candidate, adapters, depth + 1));
-    if (name) return name;
+    const found = attempt(() => unwrap(candidate, adapters, depth + 1));
+    if (found) return { ...found, wrappers: [handler, ...found.wrappers] };
   }
-  return callback ? callback.functionName.replace(/-fm$/, "") : handler.type.name.replace(/\[.*/, "[...]");
+  return { wrappers: [], name: callback ? nameOf(callback) : handler.type.name.replace(/\[.*/, "[...]") };
 }
 
 /** controller-runtime passes on a handler's method as a function. Its closure holds the receiver after the code. */
-function boundHandlers(callback: Value, adapters: readonly GoType[]): (Value | undefined)[] {
+function boundHandlers(callback: Value, adapters: readonly GoType[]): Value[] {
   const { memory, types } = callback.image;
   const name = callback.functionName;
   const receiver = callback.word + WORD;
   // The receiver is an interface, whose itab starts with that interface's type.
   if (HANDLER_METHOD.test(name))
-    return [attempt(() => callback.at(types.at(memory.word(memory.word(receiver))), receiver))];
+    return attempt(() => [callback.at(types.at(memory.word(memory.word(receiver))), receiver)]) ?? [];
   // The name does not say for which type arguments, but only the right ones fit the handler's itab.
-  return ADAPTER_METHOD.test(name)
-    ? adapters.map((type) => callback.at(type, memory.word(receiver)).get("handler"))
-    : [];
+  const candidates = ADAPTER_METHOD.test(name) ? adapters.map((type) => callback.at(type, memory.word(receiver))) : [];
+  return candidates.filter((adapter) => attempt(() => adapter.get("handler").concrete));
+}
+
+/** client-go's filter, or controller-runtime's predicates. */
+function filtersOf(wrapper: Value): string[] {
+  return [...fieldsSet(wrapper, ["FilterFunc"], Kind.function).map(nameOf), ...predicatesIn(wrapper, 0)];
+}
+
+/** `And` and `Or` give way to what they hold, any of which may drop an event. */
+function predicatesIn(owner: Value, depth: number): string[] {
+  expect(depth <= DEEPEST_WRAPPING);
+  const predicates = fieldsSet(owner, ["predicates", "Predicates"], Kind.slice).flatMap((it) =>
+    it.elements(MOST_HANDLERS),
+  );
+  return predicates.flatMap(({ concrete }) => {
+    const type = concrete.type.name.replace(/^\*|\[.*/g, "");
+    if (PREDICATE_FUNCS.test(type)) return fieldsSet(concrete.target, CALLBACKS, Kind.function).map(filterIn);
+    if (/^predicate\.(?:and|or)$/.test(type)) return predicatesIn(concrete.target, depth + 1);
+    return [type.replace(/^predicate\.Typed/, "predicate.").replace(/^predicate\.not$/, "predicate.Not")];
+  });
+}
+
+/** `NewPredicateFuncs` makes closures over the program's filter, which a generic one keeps after its dictionary. */
+function filterIn(callback: Value): string {
+  const captured = WRAPS_FILTER.test(callback.functionName) ? [1, 2] : [];
+  const names = captured.map((index) =>
+    attempt(() => nameOf(callback.at(callback.type, callback.word + index * WORD))),
+  );
+  return names.find(Boolean) ?? nameOf(callback);
+}
+
+function fieldsSet(struct: Value, names: string[], kind: number): Value[] {
+  const fields = names.filter((name) => struct.has(name)).map((name) => struct.get(name));
+  return fields.filter((field) => field.type.kind === kind && !field.isNil);
+}
+
+function nameOf(callback: Value): string {
+  return callback.functionName.replace(/-fm$/, "");
 }

@@ -1,47 +1,100 @@
 import type { InformerSnapshot, Watched } from "../../model/snapshot.js";
-import { attempt, expect } from "../memory/memory.js";
+import type { GoType } from "../image/types.js";
+import { attempt, expect, WORD } from "../memory/memory.js";
 import { printable, RESOURCE_VERSION } from "../names.js";
 import { mapLength } from "../runtime/maps.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Value } from "../runtime/value.js";
-import { readHandlers } from "./handlers.js";
+import { type FoundHandler, readHandlers } from "./handlers.js";
+import { watchedAs } from "./owners.js";
+import { objectsIn } from "./store.js";
 import type { LibraryStructs } from "./structs.js";
+
+const CLOSURE_SIZE = 16 * WORD;
 
 /** An informer, with the addresses that stay behind in the process. */
 export interface Found {
   snapshot: InformerSnapshot;
-  /** Absent where only a lister is left. */
+  /** Absent where there is no shared informer. */
   address?: number;
-  store: number;
-  /** Its factory has started informers. */
+  store: Value;
+  reflector?: number;
+  handlers?: FoundHandler[];
+  /** The informers of its factory. */
+  siblings?: Found[];
+  /** Its factory has been started. */
   late?: boolean;
 }
 
 // https://github.com/kubernetes/client-go/blob/v0.34.0/tools/cache/shared_informer.go
 export function readInformer(runtime: Runtime, { adapter }: LibraryStructs, informer: Value): Found {
   const store = informer.get("indexer").target;
+  const reflector = attempt(() => informer.get("controller", "reflector").target);
+  const handlers = attempt(() => readHandlers(informer.get("processor", "listeners"), adapter)) ?? [];
   return {
     address: informer.address,
-    store: store.address,
+    store,
+    reflector: reflector?.address,
+    handlers,
     snapshot: {
-      watched: attempt(() => watchedBy(informer)) ?? {},
-      owner: "none",
+      ...contentsOf(store, reflector, () => informer.get("objectType").concrete.type),
       state: stateOf(runtime, informer),
-      items: attempt(() => itemsIn(store)),
-      resourceVersion: attempt(() =>
-        informer.get("controller", "reflector", "lastSyncResourceVersion").text(RESOURCE_VERSION),
-      ),
-      handlers: attempt(() => readHandlers(informer.get("processor", "listeners"), adapter)) ?? [],
+      handlers: handlers.map(({ snapshot }) => snapshot),
     },
   };
 }
 
-export function itemsIn(store: Value): number {
-  return mapLength(store.get("cacheStorage", "items"));
+/** One that runs with no shared informer: alone, or inside the `controller` that `NewInformer` returns. */
+export function readReflector(reflector: Value, controller: Value | undefined): Found {
+  const filled = reflector.get("store").target;
+  const store = (controller && storeOf(controller)) ?? filled;
+  // A reflect.Type points at the type's descriptor.
+  const contents = contentsOf(store, reflector, () =>
+    reflector.image.types.at(reflector.get("expectedType").wordAt(1)),
+  );
+  const isSynced = controller ? isFilled(filled) : reflector.get("lastSyncResourceVersion").length > 0;
+  return {
+    store,
+    reflector: reflector.address,
+    snapshot: {
+      ...contents,
+      form: controller ? "controller" : "reflector",
+      state: isSynced ? "synced" : "syncing",
+      handlers: [],
+    },
+  };
 }
 
-function watchedBy(informer: Value): Watched {
-  const { type } = informer.get("objectType").concrete;
+/** Only a closure holds it. That has no type, but an itab among its words names the interface that it starts. */
+export function storeOf(controller: Value): Value | undefined {
+  const { memory, types } = controller.image;
+  const closure = controller.get("config", "Process").word;
+  for (let at = closure + WORD; at < closure + CLOSURE_SIZE; at += WORD) {
+    const declared = attempt(() => types.at(memory.word(memory.word(at))));
+    if (declared?.name === "cache.Store") return controller.at(declared, at).target;
+  }
+  return undefined;
+}
+
+function contentsOf(
+  store: Value,
+  reflector: Value | undefined,
+  type: () => GoType,
+): Omit<InformerSnapshot, "state" | "handlers"> {
+  const watched = {
+    ...attempt(() => watchedBy(type())),
+    ...attempt(() => reflector && watchedAs(reflector.get("expectedGVK").target)),
+  };
+  return {
+    watched,
+    metadataOnly: watched.goType?.endsWith(".PartialObjectMetadata") || undefined,
+    owner: "none",
+    items: attempt(() => mapLength(objectsIn(store))),
+    resourceVersion: attempt(() => reflector?.get("lastSyncResourceVersion").text(RESOURCE_VERSION)),
+  };
+}
+
+function watchedBy(type: GoType): Watched {
   expect(/^\*\w+\.\w+$/.test(type.name));
   return { goType: printable(type.name), goPackage: printable(type.element.packagePath) };
 }
@@ -55,6 +108,9 @@ function stateOf(runtime: Runtime, informer: Value): InformerSnapshot["state"] {
 /** As the informer's own `HasSynced` would answer. */
 function hasSynced({ channelType }: Runtime, informer: Value): boolean {
   if (informer.has("synced")) return informer.at(channelType, informer.get("synced").word).get("closed").count !== 0;
-  const queue = informer.get("controller", "config", "Queue");
+  return isFilled(informer.get("controller", "config", "Queue"));
+}
+
+function isFilled(queue: Value): boolean {
   return queue.get("populated").flag && queue.get("initialPopulationCount").count === 0;
 }

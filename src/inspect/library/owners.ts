@@ -1,49 +1,49 @@
-import type { InformerSnapshot, Watched } from "../../model/snapshot.js";
+import type { Watched } from "../../model/snapshot.js";
 import { attempt } from "../memory/memory.js";
 import { API_GROUP, API_VERSION, KIND, RESOURCE } from "../names.js";
 import { mapEntries, mapLength } from "../runtime/maps.js";
 import type { Value } from "../runtime/value.js";
 
-/** What a factory or a manager's cache says about one of its informers. */
-export interface Ownership {
-  informer: number;
-  owner: InformerSnapshot["owner"];
-  watched: Watched;
-  late: boolean;
+/** A factory, or controller-runtime's cache. */
+export interface Owner {
+  kind: "factory" | "manager";
+  /** The address of each informer, and what its key says about it. */
+  members: { informer: number; watched: Watched }[];
+  hasStarted: boolean;
 }
 
-// Where the dynamic and metadata factories, controller-runtime, and the typed informers of client-go 0.37 keep theirs.
+// Where the dynamic and metadata factories, Istio, lasso, controller-runtime and client-go 0.37 keep an informer.
 const WRAPPED = ["informer", "Informer", "SharedIndexInformer"];
 const DEEPEST_WRAPPING = 4;
+const KEY_PARTS = {
+  group: ["Group", API_GROUP],
+  version: ["Version", API_VERSION],
+  kind: ["Kind", KIND],
+  resource: ["Resource", RESOURCE],
+} as const;
 
-export function ownedByFactory(factory: Value): Ownership[] {
-  const late = mapLength(factory.get("startedInformers")) > 0;
-  return entriesOf(factory.get("informers")).map((entry) => ({ ...entry, owner: "factory", late }));
-}
-
-export function ownedByManager(cache: Value): Ownership[] {
-  const maps = cache.has("tracker")
-    ? ["Structured", "Unstructured", "Metadata"].map((name) => cache.get("tracker", name))
-    : [cache.get("informersByGVK")];
-  return maps.flatMap(entriesOf).map((entry) => ({ ...entry, owner: "manager", late: false }));
+export function readOwner(owner: Value): Owner {
+  if (owner.has("informersByGVK"))
+    return { kind: "manager", members: membersOf(owner.get("informersByGVK")), hasStarted: false };
+  if (owner.has("tracker")) {
+    const maps = ["Structured", "Unstructured", "Metadata"].map((name) => owner.get("tracker", name));
+    return { kind: "manager", members: maps.flatMap(membersOf), hasStarted: false };
+  }
+  const hasStarted = mapLength(owner.either("startedInformers", "startedCaches")) > 0;
+  return { kind: "factory", members: membersOf(owner.either("informers", "caches")), hasStarted };
 }
 
 /** From a GroupVersionKind, a GroupVersionResource or a GroupResource. */
 export function watchedAs(key: Value): Watched {
-  const part = (field: string, pattern: RegExp): string | undefined =>
-    key.has(field) ? key.get(field).text(pattern) : undefined;
-  return {
-    group: part("Group", API_GROUP),
-    version: part("Version", API_VERSION),
-    kind: part("Kind", KIND),
-    resource: part("Resource", RESOURCE),
-  };
+  const parts = Object.entries(KEY_PARTS).filter(([, [field]]) => key.has(field));
+  return Object.fromEntries(parts.map(([part, [field, pattern]]) => [part, key.get(field).text(pattern)]));
 }
 
-function entriesOf(map: Value): Pick<Ownership, "informer" | "watched">[] {
+function membersOf(map: Value): Owner["members"] {
   return mapEntries(map).map(({ key, value }) => ({
     informer: unwrapped(value.target, 0).address,
-    watched: attempt(() => watchedAs(key)) ?? {},
+    // Istio's key has selectors beside the resource.
+    watched: attempt(() => watchedAs(key.has("gvr") ? key.get("gvr") : key)) ?? {},
   }));
 }
 

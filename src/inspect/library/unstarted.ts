@@ -4,7 +4,7 @@ import type { Found } from "./informer.js";
 /** Adds those of the addresses that can be reached to the set, and says whether the search came to its end. */
 export type Trace = (wanted: ReadonlySet<number>, reached: Set<number>) => Promise<boolean>;
 
-/** Follows the informers that have not started from one read to the next, and weeds out those that are garbage. */
+/** Follows the informers that have not started from one read to the next, and drops those that are garbage. */
 export class UnstartedWatch {
   private firstSeen = new Map<string, number>();
   private garbage = new Set<string>();
@@ -19,12 +19,16 @@ export class UnstartedWatch {
     this.garbage = new Set(keys.filter((key) => this.garbage.has(key)));
 
     const reached = new Set<number>();
-    const wanted = new Set(suspects.flatMap(({ address, store }) => (address ? [address, store] : [store])));
+    const wanted = new Set(
+      suspects.flatMap(({ address, store }) => (address ? [address, store.address] : [store.address])),
+    );
     const isSettled = wanted.size > 0 && (await trace(wanted, reached));
-    for (const found of isSettled ? suspects : []) if (!reached.has(found.store)) this.garbage.add(keyOf(found));
+    for (const found of isSettled ? suspects : [])
+      if (!reached.has(found.store.address)) this.garbage.add(keyOf(found));
 
     return informers.flatMap((found) => {
-      const { snapshot, address, store, late = false } = found;
+      const { snapshot, address, late = false } = found;
+      const store = found.store.address;
       if (snapshot.state !== "requested") return [snapshot];
       if (this.garbage.has(keyOf(found))) return [];
       const seenForMs = Math.ceil(now - (this.firstSeen.get(keyOf(found)) ?? now));
@@ -38,5 +42,5 @@ export class UnstartedWatch {
 
 /** The store outlives the informer. The rest tells it from another that is later given the same address. */
 function keyOf({ store, address }: Found): string {
-  return `${store} ${address}`;
+  return `${store.address} ${address}`;
 }

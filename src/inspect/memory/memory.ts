@@ -50,9 +50,17 @@ export function attempt<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (error instanceof Unreadable || error instanceof RangeError) return undefined;
-    throw error;
+    return nothingFor(error);
   }
+}
+
+export function attemptAsync<T>(read: () => Promise<T>): Promise<T | undefined> {
+  return read().catch(nothingFor);
+}
+
+function nothingFor(error: unknown): undefined {
+  if (error instanceof Unreadable || error instanceof RangeError) return undefined;
+  throw error;
 }
 
 /** Reads an address space within a budget of bytes and time. */

@@ -3,7 +3,7 @@ import type { Image } from "../image/image.js";
 import type { GoType } from "../image/types.js";
 import { attempt, expect, isAddress, type Range, search, WORD, wordAt, wordsOf } from "../memory/memory.js";
 import { type StackFrame, unwind } from "./stack.js";
-import { numberIn } from "./value.js";
+import { numberIn, Value } from "./value.js";
 
 // https://github.com/golang/go/blob/go1.26.0/src/runtime/runtime2.go
 const BEING_SCANNED = 0x1000;
@@ -22,6 +22,8 @@ const BETWEEN_TRIES_MS = 2;
 
 export interface Goroutine {
   id: number;
+  /** Of the goroutine that started it, or 0 before Go 1.21. */
+  parentId: number;
   status: string;
   waitReason: number;
   /** In nanoseconds of the monotonic clock, or 0. */
@@ -29,6 +31,8 @@ export interface Goroutine {
   startPc: number;
   creatorPc: number;
   bounds: Range;
+  /** The runtime's own. */
+  record: Value;
   /** Absent where it would not hold still: the registers of a running goroutine are not in memory. */
   stack?: { bytes: Buffer; frames: StackFrame[] };
 }
@@ -44,6 +48,7 @@ export class Goroutines {
   ) {
     this.fields = {
       id: numberIn(g, "goid"),
+      parentId: g.fields.has("parentGoid") ? numberIn(g, "parentGoid") : () => 0,
       self: numberIn(g, "sched", "g"),
       status: numberIn(g, "atomicstatus"),
       waitReason: numberIn(g, "waitreason"),
@@ -92,11 +97,13 @@ export class Goroutines {
     expect(fields.self(g) === address && fields.id(g) <= Number.MAX_SAFE_INTEGER);
     return {
       id: fields.id(g),
+      parentId: fields.parentId(g),
       status,
       waitReason: fields.waitReason(g),
       waitSince: fields.waitSince(g),
       startPc: fields.startPc(g),
       creatorPc: fields.creatorPc(g),
+      record: new Value(this.image, this.g, address),
       bounds: { start: fields.low(g), end: fields.high(g) },
       stack: status === "running" ? undefined : attempt(() => this.readStack(address, g)),
     };

@@ -1,25 +1,27 @@
 import type { Image } from "../image/image.js";
 import { type Field, type GoType, Kind } from "../image/types.js";
 import { attempt, expect, isAddress, WORD, wordAt } from "../memory/memory.js";
-import { ARENA, type Span, type Spans } from "./spans.js";
+import { ARENA, PAGE, type Span, type Spans } from "./spans.js";
 import { Value } from "./value.js";
 
 // https://github.com/golang/go/blob/go1.26.0/src/internal/runtime/gc/sizeclasses.go
 const SIZE_CLASSES = [
   8, 16, 24, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256, 288, 320, 352, 384, 416, 448, 480,
-  512, 576, 640, 704, 768, 896, 1024, 1152, 1280, 1408, 1536, 1792, 2048,
+  512, 576, 640, 704, 768, 896, 1024, 1152, 1280, 1408, 1536, 1792, 2048, 2304, 2688, 3072, 3200, 3456, 4096, 4864,
+  5376, 6144, 6528, 6784, 6912, 8192, 9472, 9728, 10240, 10880, 12288, 13568, 14336, 16384, 18432, 19072, 20480, 21760,
+  24576, 27264, 28672, 32768,
 ];
 const LARGEST_SPAN = 64 * 1024;
 const MOST_INSTANCES = 100_000;
 const MOST_ITABS = 10_000;
 
-/** A struct to look for, and the slots that it would be in. */
-interface Shape {
-  type: GoType;
+/** The structs to look for in slots of one size that have an interface at one offset. Generic ones come in dozens. */
+interface Probe {
   header: number;
-  slotSize: number;
-  /** Its first interface with methods, which must be set. */
-  anchor: Field;
+  /** Of their first interface with methods, which must be set. Absent for those that have none. */
+  offset?: number;
+  /** By the address of that interface's type, or else by 0. */
+  types: Map<number, GoType[]>;
 }
 
 /**
@@ -31,51 +33,88 @@ export class Heap {
   private readonly interfaces = new Map<number, number>();
   private readonly scratch = Buffer.allocUnsafe(LARGEST_SPAN);
 
-  private constructor(
+  constructor(
     private readonly image: Image,
     private readonly spans: Spans,
   ) {}
 
-  static async survey(image: Image, spans: Spans): Promise<Heap> {
-    const heap = new Heap(image, spans);
-    await spans.visit(({ start }) => heap.arenas.add(Math.floor(start / ARENA)));
-    return heap;
+  /** To be called before `has` and `visit`. */
+  async survey(): Promise<void> {
+    await this.spans.visit(({ start, slots, slotSize }) => {
+      this.arenas.add(Math.floor(start / ARENA)).add(Math.floor((start + slots * slotSize - 1) / ARENA));
+    });
+  }
+
+  has(address: number): boolean {
+    return this.arenas.has(Math.floor(address / ARENA));
+  }
+
+  /** What the allocator takes for an object of that size. */
+  slotSizeFor(size: number, hasPointers: boolean): number {
+    const needed = hasPointers && size > this.image.layout.headerAbove ? size + WORD : size;
+    return SIZE_CLASSES.find((slotSize) => slotSize >= needed) ?? Math.ceil(size / PAGE) * PAGE;
   }
 
   /** The allocated instances of those types. Some may be garbage that has yet to be collected. */
   async visit(types: readonly GoType[], visitor: (instance: Value) => void): Promise<void> {
-    const shapes = this.shapesOf(types);
+    const probes = this.probesFor(types);
     let found = 0;
     await this.spans.visit((span) => {
-      const fitting = span.hasPointers ? shapes.filter(({ slotSize }) => slotSize === span.slotSize) : [];
-      for (const instance of fitting.length > 0 ? this.instancesIn(span, fitting) : []) {
+      const fitting = span.hasPointers ? probes.get(span.slotSize) : undefined;
+      for (const instance of fitting ? this.instancesIn(span, fitting) : []) {
         expect(++found <= MOST_INSTANCES);
         visitor(instance);
       }
     });
   }
 
-  private instancesIn(span: Span, shapes: Shape[]): Value[] {
+  /** The first of those addresses that holds one of those types, with at least one of its interfaces set. */
+  firstAmong(addresses: readonly number[], types: readonly GoType[]): Value | undefined {
+    for (const address of addresses) {
+      for (const type of types) {
+        const bytes = attempt(() => this.image.memory.fill(this.scratch.subarray(0, type.size), address));
+        if (!bytes || !this.fits(type, bytes, 0)) continue;
+        const anchors = anchorsOf(type);
+        if (anchors.some(({ offset }) => wordAt(bytes, offset) !== 0)) return new Value(this.image, type, address);
+      }
+    }
+    return undefined;
+  }
+
+  private instancesIn(span: Span, probes: Probe[]): Value[] {
     const bytes = this.image.memory.fill(this.scratch.subarray(0, span.slots * span.slotSize), span.start);
     const instances: Value[] = [];
-    for (const { type, header, anchor } of shapes) {
+    for (const { header, offset, types } of probes) {
       for (let slot = 0; slot < span.slots; slot++) {
         const start = slot * span.slotSize + header;
-        if (this.interfaceOf(wordAt(bytes, start + anchor.offset)) !== anchor.type.address) continue;
-        if (this.fits(type, bytes, start) && this.isAllocated(span, slot)) {
-          instances.push(new Value(this.image, type, span.start + start));
-        }
+        const declared = offset === undefined ? 0 : this.interfaceOf(wordAt(bytes, start + offset));
+        const type = types
+          .get(declared)
+          ?.find((it) => (declared !== 0 || this.hasMaps(it, bytes, start)) && this.fits(it, bytes, start));
+        if (type && this.isAllocated(span, slot)) instances.push(new Value(this.image, type, span.start + start));
       }
     }
     return instances;
   }
 
   private fits(type: GoType, bytes: Buffer, start: number): boolean {
-    return [...type.fields.values()].every(({ type, offset }) => {
-      if (type.kind === Kind.bool) return bytes.readUInt8(start + offset) <= 1;
-      if (type.kind < Kind.channel || type.kind === Kind.struct) return true;
+    for (const { type: part, offset } of type.fields.values()) {
+      if (part.kind === Kind.bool && bytes.readUInt8(start + offset) > 1) return false;
+      if (part.kind < Kind.channel || part.kind === Kind.struct) continue;
       const word = wordAt(bytes, start + offset);
-      return word === 0 || (type.hasMethods ? this.interfaceOf(word) === type.address : isAddress(word));
+      if (word !== 0 && (part.hasMethods ? this.interfaceOf(word) !== part.address : !isAddress(word))) return false;
+    }
+    return true;
+  }
+
+  /** A struct with no interface, such as Istio's factory, is known by its maps, and by having no pointer elsewhere. */
+  private hasMaps(type: GoType, bytes: Buffer, start: number): boolean {
+    for (let offset = 0; offset < type.size; offset += WORD) {
+      if (this.has(wordAt(bytes, start + offset)) && !type.mayHoldPointerAt(offset)) return false;
+    }
+    return [...type.fields.values()].every(({ type: part, offset }) => {
+      const word = part.kind === Kind.map ? wordAt(bytes, start + offset) : undefined;
+      return word === undefined || (this.has(word) && attempt(() => this.image.memory.word(word) < MOST_INSTANCES));
     });
   }
 
@@ -87,7 +126,7 @@ export class Heap {
 
   /** The first word of an itab. One that was made at run time is not among the constants, but never on the heap. */
   private interfaceOf(itab: number): number {
-    if (!isAddress(itab) || itab % WORD !== 0 || this.arenas.has(Math.floor(itab / ARENA))) return 0;
+    if (!isAddress(itab) || itab % WORD !== 0 || this.has(itab)) return 0;
     let declared = this.interfaces.get(itab);
     if (declared === undefined) {
       declared = attempt(() => this.image.memory.word(itab)) ?? 0;
@@ -96,12 +135,27 @@ export class Heap {
     return declared;
   }
 
-  private shapesOf(types: readonly GoType[]): Shape[] {
-    return types.flatMap((type) => {
+  /** By the size of a slot. */
+  private probesFor(types: readonly GoType[]): Map<number, Probe[]> {
+    const bySize = new Map<number, Probe[]>();
+    for (const type of types) {
+      const [anchor] = anchorsOf(type);
       const header = type.size > this.image.layout.headerAbove ? WORD : 0;
-      const slotSize = SIZE_CLASSES.find((size) => size >= type.size + header);
-      const anchor = [...type.fields.values()].find((field) => field.type.hasMethods);
-      return slotSize && anchor ? [{ type, header, slotSize, anchor }] : [];
-    });
+      const slotSize = this.slotSizeFor(type.size, true);
+      const probes = bySize.get(slotSize) ?? [];
+      const probe = probes.find(({ offset }) => offset === anchor?.offset) ?? {
+        header,
+        offset: anchor?.offset,
+        types: new Map(),
+      };
+      const declared = anchor?.type.address ?? 0;
+      probe.types.set(declared, [...(probe.types.get(declared) ?? []), type]);
+      bySize.set(slotSize, [...new Set([...probes, probe])]);
+    }
+    return bySize;
   }
+}
+
+function anchorsOf(type: GoType): Field[] {
+  return [...type.fields.values()].filter((field) => field.type.hasMethods);
 }

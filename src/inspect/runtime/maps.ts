@@ -1,14 +1,30 @@
 import { type GoType, Kind } from "../image/types.js";
-import { expect, WORD, wordAt } from "../memory/memory.js";
+import { expect, type Range, WORD, wordAt, wordsOf } from "../memory/memory.js";
 import type { Value } from "./value.js";
 
 const SLOTS = 8;
-const MOST_GROUPS = 8192;
 const LONGEST_MAP = 2 ** 32;
+const MOST_ENTRIES = 10_000;
+const MOST_GROUPS = 2 ** 24;
+const GROUPS_PER_READ = 128;
+const HEADER_SIZE = 6 * WORD;
+// From Go 1.24: https://github.com/golang/go/blob/go1.26.0/src/internal/runtime/maps/map.go
+const TABLE_SIZE = 4 * WORD;
+const LOWEST_EMPTY_CONTROL = 128;
+// Before: https://github.com/golang/go/blob/go1.23.0/src/runtime/map.go
+const LOWEST_FULL_TAG = 5;
+const SAME_SIZE_GROWTH = 8;
 
 export interface Entry {
   key: Value;
   value: Value;
+}
+
+/** Where a map keeps its entries: arrays of groups of eight, which the older design calls buckets. */
+interface Storage {
+  arrays: Range[];
+  /** The sizes of what it allocates besides. */
+  overhead: number[];
 }
 
 export function mapLength(map: Value): number {
@@ -18,71 +34,89 @@ export function mapLength(map: Value): number {
   return length;
 }
 
-/** Throws where the entries are not as many as the map says, as when it grew while it was read. */
+/** All of a small map. Throws where the entries are not as many as the map says, as when it changed meanwhile. */
 export function mapEntries(map: Value): Entry[] {
   const length = mapLength(map);
-  if (length === 0) return [];
-  const { group } = map.type.mapParts;
-  const entries = group.fields.has("ctrl") ? swissEntries(map, group) : bucketEntries(map, group);
+  expect(length <= MOST_ENTRIES);
+  const entries = firstEntries(map, length + 1);
   expect(entries.length === length);
   return entries;
 }
 
-// From Go 1.24: https://github.com/golang/go/blob/go1.26.0/src/internal/runtime/maps/map.go
-function swissEntries(map: Value, group: GoType): Entry[] {
-  const { memory } = map.image;
-  const slots = group.field("slots");
-  const slot = slots.type.element;
-  const [key, value] = [slot.field("key"), slot.field("elem")];
-  return swissGroups(map, group).flatMap((address) =>
-    [...memory.bytes(address, SLOTS)].flatMap((control, index) => {
-      const start = address + slots.offset + index * slot.size;
-      if (control >= 128) return [];
-      return [{ key: map.at(key.type, start + key.offset), value: map.at(value.type, start + value.offset) }];
-    }),
-  );
-}
-
-function swissGroups(map: Value, group: GoType): number[] {
-  const { memory } = map.image;
-  const header = memory.bytes(map.word, 4 * WORD);
-  const [directory, length] = [wordAt(header, 16), wordAt(header, 24)];
-  if (length === 0) return [directory];
-  expect(length <= MOST_GROUPS);
-  const tables = new Set(Array.from({ length }, (_, index) => memory.word(directory + index * WORD)));
-  const groups: number[] = [];
-  for (const table of tables) {
-    const [first, last] = [memory.word(table + 16), memory.word(table + 24)];
-    expect(groups.length + last < MOST_GROUPS);
-    for (let index = 0; index <= last; index++) groups.push(first + index * group.size);
-  }
-  return groups;
-}
-
-// Before: https://github.com/golang/go/blob/go1.23.0/src/runtime/map.go
-const LOWEST_FULL_TAG = 5;
-const SAME_SIZE_GROWTH = 8;
-
-function bucketEntries(map: Value, bucket: GoType): Entry[] {
-  const { memory } = map.image;
-  const [key, { value }] = [map.type.element, map.type.mapParts];
-  const header = memory.bytes(map.word, 4 * WORD);
-  const count = 2 ** header.readUInt8(9);
-  expect(count <= MOST_GROUPS);
-  const array = (first: number, length: number): number[] =>
-    first === 0 ? [] : Array.from({ length }, (_, index) => first + index * bucket.size);
-  // While a map grows, each entry is in the old buckets or in the new ones.
-  const oldCount = header.readUInt8(8) & SAME_SIZE_GROWTH ? count : count / 2;
-  const buckets = [...array(wordAt(header, 16), count), ...array(wordAt(header, 24), oldCount)];
+/** A map's order is that of its hashes, so these are a random sample. */
+export function firstEntries(map: Value, most: number): Entry[] {
   const entries: Entry[] = [];
-  for (const address of buckets) {
-    const [keys, values] = [address + SLOTS, address + SLOTS + SLOTS * key.size];
-    for (const [index, tag] of memory.bytes(address, SLOTS).entries()) {
-      if (tag < LOWEST_FULL_TAG) continue;
-      entries.push({ key: map.at(key, keys + index * key.size), value: map.at(value, values + index * value.size) });
-    }
-    const overflow = memory.word(address + bucket.size - WORD);
-    if (overflow !== 0) expect(buckets.push(overflow) <= 4 * MOST_GROUPS);
-  }
+  for (const entry of walkMap(map)) if (entries.push(entry) >= most) break;
   return entries;
+}
+
+/** Of a small map whose keys are strings. */
+export function mapValue(map: Value, name: string): Value {
+  const entry = mapEntries(map).find(({ key }) => key.is(name));
+  expect(entry);
+  return entry.value;
+}
+
+/** Yields each entry that is there from the start to the end of the walk. Throws where the map has moved meanwhile. */
+export function* walkMap(map: Value, { arrays } = storageOf(map)): Generator<Entry> {
+  if (arrays.length === 0) return;
+  const { group } = map.type.mapParts;
+  const isSwiss = group.fields.has("ctrl");
+  const [keyAt, valueAt] = [slotsOf(group, "key"), slotsOf(group, "elem")];
+  const pending = [...arrays];
+  for (const { start, end } of pending) {
+    for (let from = start; from < end; from += GROUPS_PER_READ * group.size) {
+      const copy = map.copyOf(from, Math.min(end - from, GROUPS_PER_READ * group.size));
+      for (let offset = 0; offset < copy.bytes.length; offset += group.size) {
+        for (let slot = 0; slot < SLOTS; slot++) {
+          const tag = copy.bytes.readUInt8(offset + slot);
+          if (isSwiss ? tag >= LOWEST_EMPTY_CONTROL : tag < LOWEST_FULL_TAG) continue;
+          const [key, value] = [keyAt(slot), valueAt(slot)];
+          yield {
+            key: map.at(key.type, from + offset + key.offset, copy),
+            value: map.at(value.type, from + offset + value.offset, copy),
+          };
+        }
+        const overflow = isSwiss ? 0 : wordAt(copy.bytes, offset + group.size - WORD);
+        if (overflow !== 0)
+          expect(pending.push({ start: overflow, end: overflow + group.size }) <= MOST_ENTRIES * SLOTS);
+      }
+    }
+  }
+  // The older design empties each bucket that it moves.
+  expect(isSwiss || storageOf(map).arrays.at(-1)?.start === arrays.at(-1)?.start);
+}
+
+export function storageOf(map: Value): Storage {
+  expect(map.type.kind === Kind.map);
+  if (map.isNil) return { arrays: [], overhead: [] };
+  const { memory } = map.image;
+  const { group } = map.type.mapParts;
+  const header = memory.bytes(map.word, HEADER_SIZE);
+  const array = (start: number, groups: number): Range[] => {
+    expect(groups <= MOST_GROUPS && group.size > 0);
+    return start === 0 ? [] : [{ start, end: start + groups * group.size }];
+  };
+  const [first, second] = [wordAt(header, 16), wordAt(header, 24)];
+  if (!group.fields.has("ctrl")) {
+    const count = 2 ** header.readUInt8(9);
+    // While the map grows, entries move from the old buckets to the new ones, so the old ones are read first.
+    const oldCount = header.readUInt8(8) & SAME_SIZE_GROWTH ? count : count / 2;
+    return { arrays: [...array(second, oldCount), ...array(first, count)], overhead: [HEADER_SIZE] };
+  }
+  if (second === 0) return { arrays: array(first, 1), overhead: [HEADER_SIZE] };
+  expect(second * GROUPS_PER_READ <= MOST_GROUPS);
+  const tables = [...new Set(wordsOf(memory.bytes(first, second * WORD)))].map((at) => memory.bytes(at, TABLE_SIZE));
+  return {
+    arrays: tables.flatMap((table) => array(wordAt(table, 16), wordAt(table, 24) + 1)),
+    overhead: [HEADER_SIZE, second * WORD, ...tables.map(() => TABLE_SIZE)],
+  };
+}
+
+/** A group has eight pairs, or else eight keys and then eight values. */
+function slotsOf(group: GoType, part: "key" | "elem"): (slot: number) => { type: GoType; offset: number } {
+  const array = group.fields.get("slots") ?? group.field(`${part}s`);
+  const { element } = array.type;
+  const { type, offset } = group.fields.has("slots") ? element.field(part) : { type: element, offset: 0 };
+  return (slot) => ({ type, offset: array.offset + slot * element.size + offset });
 }

@@ -1,5 +1,5 @@
 import type { Image } from "../image/image.js";
-import { attempt, expect, WORD, wordsOf } from "../memory/memory.js";
+import { attempt, expect, isAddress, WORD, wordsOf } from "../memory/memory.js";
 import type { Goroutine } from "./goroutines.js";
 import type { StackFrame } from "./stack.js";
 
@@ -21,6 +21,22 @@ export function stackRoots(image: Image, { stack, bounds }: Goroutine): number[]
   const wasPreempted = frames.some(({ site }) => site.name === "runtime.asyncPreempt");
   const live = wasPreempted ? undefined : attempt(() => frames.flatMap((frame) => liveWords(image, bytes, frame)));
   return live ?? wordsOf(bytes);
+}
+
+/** Whether the goroutine is inside a function whose name matches. */
+export function isIn({ stack }: Goroutine, place: RegExp): boolean {
+  return stack?.frames.some((frame) => isAt(frame, place)) ?? false;
+}
+
+/** The pointers that those functions still hold, innermost first. */
+export function heldIn(image: Image, { stack }: Goroutine, place: RegExp): number[] {
+  const frames = stack?.frames.filter((frame) => isAt(frame, place)) ?? [];
+  const words = frames.flatMap((frame) => attempt(() => stack && liveWords(image, stack.bytes, frame)) ?? []);
+  return [...new Set(words)].filter(isAddress);
+}
+
+function isAt({ site }: StackFrame, place: RegExp): boolean {
+  return site.calls.some((call) => place.test(call.function));
 }
 
 function liveWords({ functions, constants, processor }: Image, stack: Buffer, { site, offset }: StackFrame): number[] {

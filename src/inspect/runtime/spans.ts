@@ -27,6 +27,8 @@ export interface Span {
   allocBits: number;
   /** The type of an object that has the span to itself, or 0. */
   largeType: number;
+  /** The first of its records of finalizers and profiles, or 0. */
+  specials: number;
 }
 
 /** The runtime's list of all spans, `mheap_.allspans`. */
@@ -47,11 +49,16 @@ export class Spans {
       spanClass: numberIn(mspan, "spanclass"),
       freeIndex: numberIn(mspan, "freeindex"),
       allocBits: numberIn(mspan, "allocBits"),
+      specials: numberIn(mspan, "specials"),
       largeType: mspan.fields.has("largeType") ? numberIn(mspan, "largeType") : () => 0,
     };
     const list = search(image.memory, [image.module.bss], 3 * WORD, (bytes, at) => this.isList(bytes, at));
     expect(list);
     this.list = list;
+  }
+
+  get specialType(): GoType {
+    return this.mspan.field("specials").type.element;
   }
 
   /** Visits those that are in use. */
@@ -112,6 +119,7 @@ export class Spans {
       freeIndex: fields.freeIndex(record),
       allocBits: fields.allocBits(record),
       largeType: fields.largeType(record),
+      specials: fields.specials(record),
     };
   }
 

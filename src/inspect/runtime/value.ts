@@ -2,15 +2,25 @@ import type { Image } from "../image/image.js";
 import { type GoType, Kind } from "../image/types.js";
 import { expect, WORD, wordAt } from "../memory/memory.js";
 
-const LONGEST_STRING = 256;
+const LONGEST_STRING = 4096;
 const LARGEST_COUNT = 2 ** 40;
+// https://github.com/golang/go/blob/go1.26.0/src/time/time.go
+const SECONDS_FROM_1885 = 2_682_288_000;
+const SECONDS_FROM_YEAR_1 = 62_135_596_800;
 
-/** A variable in the process, which is read anew each time that it is asked about. */
+/** Bytes that were read in one go. */
+export interface Copy {
+  start: number;
+  bytes: Buffer;
+}
+
+/** A variable in the process. It is read anew each time that it is asked about, unless it lies in a copy. */
 export class Value {
   constructor(
     readonly image: Image,
     readonly type: GoType,
     readonly address: number,
+    private readonly copy?: Copy,
   ) {}
 
   /** For a pointer, a map, a channel, a function or an interface. */
@@ -19,20 +29,58 @@ export class Value {
   }
 
   get word(): number {
-    return this.image.memory.word(this.address);
+    return this.wordAt(0);
   }
 
   get flag(): boolean {
-    const byte = this.image.memory.bytes(this.address, 1).readUInt8(0);
+    const byte = this.bytes(1).readUInt8(0);
     expect(this.type.kind === Kind.bool && byte <= 1);
     return byte === 1;
   }
 
   /** An integer that cannot be negative. */
   get count(): number {
-    const count = unsignedAt(this.image.memory.bytes(this.address, this.type.size), 0, this.type.size);
+    const count = unsignedAt(this.bytes(this.type.size), 0, this.type.size);
     expect(count < LARGEST_COUNT);
     return count;
+  }
+
+  /** Of a slice or a string. */
+  get length(): number {
+    const length = this.wordAt(1);
+    expect((this.type.kind === Kind.slice || this.type.kind === Kind.string) && length < LARGEST_COUNT);
+    return length;
+  }
+
+  /** Of a slice. */
+  get capacity(): number {
+    const capacity = this.wordAt(2);
+    expect(capacity < LARGEST_COUNT);
+    return capacity;
+  }
+
+  /** Of a struct: the fields that are or hold pointers. */
+  get pointerFields(): Value[] {
+    const fields = [...this.type.fields.values()].filter(({ type }) => type.hasPointers);
+    return fields.map(({ type, offset }) => this.at(type, this.address + offset, this.copy));
+  }
+
+  /** Of a `time.Duration`. */
+  get milliseconds(): number {
+    const milliseconds = Math.floor(this.word / 1e6);
+    expect(milliseconds < LARGEST_COUNT);
+    return milliseconds;
+  }
+
+  /** Of a `time.Time`, by the wall clock. Undefined for the zero time. */
+  get ageMs(): number | undefined {
+    const bytes = this.bytes(2 * WORD);
+    const [low, high, ext] = [bytes.readUInt32LE(0), bytes.readUInt32LE(4), wordAt(bytes, WORD)];
+    if (low === 0 && high === 0 && ext === 0) return undefined;
+    const hasMonotonic = high >= 2 ** 31;
+    const seconds = hasMonotonic ? (high - 2 ** 31) * 4 + (low >>> 30) - SECONDS_FROM_1885 : ext - SECONDS_FROM_YEAR_1;
+    expect(seconds > 0);
+    return Math.max(0, Math.floor(Date.now() - seconds * 1000 - (low % 2 ** 30) / 1e6));
   }
 
   /** What is behind any pointers and interfaces. */
@@ -49,15 +97,23 @@ export class Value {
   get concrete(): Value {
     const { memory, types } = this.image;
     expect(this.type.kind === Kind.interface);
-    const words = memory.bytes(this.address, 2 * WORD);
-    let descriptor = wordAt(words, 0);
+    const copy = this.copy ?? this.copyOf(this.address, 2 * WORD);
+    const offset = this.address - copy.start;
+    let descriptor = wordAt(copy.bytes, offset);
     if (this.type.hasMethods) {
       const itab = memory.bytes(descriptor, 2 * WORD);
       expect(wordAt(itab, 0) === this.type.address);
       descriptor = wordAt(itab, WORD);
     }
     const type = types.at(descriptor);
-    return this.at(type, type.isPointerShaped ? this.address + WORD : wordAt(words, WORD));
+    return type.isPointerShaped
+      ? this.at(type, this.address + WORD, copy)
+      : this.at(type, wordAt(copy.bytes, offset + WORD));
+  }
+
+  wordAt(index: number): number {
+    const [{ copy }, address] = [this, this.address + index * WORD];
+    return copy ? wordAt(copy.bytes, address - copy.start) : this.image.memory.word(address);
   }
 
   has(field: string): boolean {
@@ -67,10 +123,16 @@ export class Value {
   /** Follows field names, through any pointers and interfaces on the way. */
   get(...path: string[]): Value {
     return path.reduce((value: Value, name) => {
-      const { type, address } = value.target;
+      const { type, address, copy } = value.target;
       const field = type.field(name);
-      return this.at(field.type, address + field.offset);
+      return this.at(field.type, address + field.offset, copy);
     }, this);
+  }
+
+  /** The first of those fields that it has, since libraries rename them. */
+  either(...names: string[]): Value {
+    const { target } = this;
+    return target.get(names.find((name) => target.has(name)) ?? "");
   }
 
   /**
@@ -78,26 +140,32 @@ export class Value {
    * through its owner: memory that was freed and used again in between gives nothing.
    */
   text(pattern: RegExp): string {
-    const { memory } = this.image;
-    expect(this.type.kind === Kind.string);
-    const read = (): string => {
-      const header = memory.bytes(this.address, 2 * WORD);
-      const length = wordAt(header, WORD);
-      expect(length <= LONGEST_STRING);
-      return length === 0 ? "" : memory.bytes(wordAt(header, 0), length).toString("latin1");
-    };
-    const text = read();
-    expect(pattern.test(text) && read() === text);
+    const text = this.unchecked();
+    expect(pattern.test(text) && this.at(this.type, this.address).unchecked() === text);
     return text;
+  }
+
+  /** Whether a string is that text. */
+  is(text: string): boolean {
+    return this.length === Buffer.byteLength(text) && this.unchecked() === text;
+  }
+
+  /** A string's text, to compare and never to pass on. */
+  unchecked(): string {
+    const header = this.bytes(2 * WORD);
+    const length = wordAt(header, WORD);
+    expect(this.type.kind === Kind.string && length <= LONGEST_STRING);
+    return length === 0 ? "" : this.image.memory.bytes(wordAt(header, 0), length).toString("utf8");
   }
 
   /** Of a slice. */
   elements(most: number): Value[] {
-    const header = this.image.memory.bytes(this.address, 2 * WORD);
+    const header = this.bytes(2 * WORD);
     const [first, length] = [wordAt(header, 0), wordAt(header, WORD)];
     expect(this.type.kind === Kind.slice && length <= most);
     const { element } = this.type;
-    return Array.from({ length }, (_, index) => this.at(element, first + index * element.size));
+    const copy = length * element.size > 0 ? this.copyOf(first, length * element.size) : undefined;
+    return Array.from({ length }, (_, index) => this.at(element, first + index * element.size, copy));
   }
 
   /** A function value points at a closure, which starts with the address of the code. */
@@ -107,8 +175,23 @@ export class Value {
     return functions.name(functions.at(memory.word(this.word)));
   }
 
-  at(type: GoType, address: number): Value {
-    return new Value(this.image, type, address);
+  at(type: GoType, address: number, copy?: Copy): Value {
+    return new Value(this.image, type, address, copy);
+  }
+
+  /** The same variable, read in one go. */
+  copied(): Value {
+    return this.copy ? this : this.at(this.type, this.address, this.copyOf(this.address, this.type.size));
+  }
+
+  copyOf(start: number, length: number): Copy {
+    return { start, bytes: this.image.memory.bytes(start, length) };
+  }
+
+  private bytes(length: number): Buffer {
+    const { copy, address } = this;
+    if (!copy) return this.image.memory.bytes(address, length);
+    return copy.bytes.subarray(address - copy.start, address - copy.start + length);
   }
 }
 

@@ -40,6 +40,7 @@ var shapes = map[string]func(){
 	"own-stores":  fillOwnStores,
 	"slow":        startOnRequest,
 	"large":       growHeap,
+	"store":       fillStore,
 }
 
 func main() {
@@ -92,6 +93,7 @@ func holdEveryKind() {
 	byHand := cache.NewSharedInformer(listWatch("pods"), &corev1.Pod{}, 0)
 	go byHand.Run(forever)
 
+	holdWork()
 	kept = append(kept, typed, unstructured, partial, stopped)
 	unstructured.WaitForCacheSync(forever)
 	cache.WaitForCacheSync(forever, secrets.HasSynced, byHand.HasSynced)

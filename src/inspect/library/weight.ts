@@ -1,0 +1,84 @@
+import type { Weight } from "../../model/snapshot.js";
+import { Kind } from "../image/types.js";
+import { attempt, expect } from "../memory/memory.js";
+import { FIELD_PATH, matching } from "../names.js";
+import type { Heap } from "../runtime/heap.js";
+import { mapEntries, mapLength, walkMap } from "../runtime/maps.js";
+import { Scale } from "../runtime/scale.js";
+import type { Value } from "../runtime/value.js";
+import type { Found } from "./informer.js";
+import { objectsIn } from "./store.js";
+
+/** For all stores together. */
+const MOST_ALLOCATIONS = 40_000;
+const SMALLEST_SAMPLE = 5;
+const USUAL_SAMPLE = 200;
+/** Beyond the usual sample, it goes on until the mean's standard error is this small a share of it. */
+const STANDARD_ERROR = 0.07;
+const MOST_FIELDS = 6;
+const SMALLEST_SHARE = 0.02;
+/** The keys of an unstructured object that may leave. Any other could be a user's own word. */
+const KNOWN_KEYS =
+  /^(?:spec|status|data|binaryData|stringData|rules|subjects|subsets|endpoints|webhooks|reports?|results|metadata\.(?:managedFields|annotations|labels|ownerReferences))$/;
+
+/** Gives each informer that holds objects its weight. The small ones go first, and leave the rest more to spend. */
+export async function weighStores(heap: Heap, informers: readonly Found[]): Promise<void> {
+  const filled = informers.filter(({ snapshot }) => snapshot.items);
+  filled.sort((a, b) => (a.snapshot.items ?? 0) - (b.snapshot.items ?? 0));
+  let left = MOST_ALLOCATIONS;
+  for (const [index, { snapshot, store }] of filled.entries()) {
+    await store.image.memory.pace();
+    const scale = new Scale(heap);
+    snapshot.weight = attempt(() => weigh(scale, objectsIn(store), left / (filled.length - index)));
+    left -= scale.allocations;
+  }
+}
+
+function weigh(scale: Scale, objects: Value, mostAllocations: number): Weight {
+  const byPath = new Map<string, number>();
+  let [count, total, squares] = [0, 0, 0];
+  for (const { key, value } of walkMap(objects)) {
+    // The fields go first, so that the object then adds only what is left.
+    let bytes = 0;
+    for (const [path, field] of fieldsOf(value.target)) {
+      const behind = scale.behind(field);
+      byPath.set(path, (byPath.get(path) ?? 0) + behind);
+      bytes += behind;
+    }
+    bytes += scale.behind(key) + scale.behind(value);
+    [count, total, squares] = [count + 1, total + bytes, squares + bytes ** 2];
+    const isSettled = count >= USUAL_SAMPLE && squares / total ** 2 - 1 / count <= STANDARD_ERROR ** 2;
+    if (isSettled || (count >= SMALLEST_SAMPLE && scale.allocations >= mostAllocations)) break;
+  }
+  const factor = mapLength(objects) / count;
+  const heapBytes = Math.round(total * factor + scale.table(objects));
+  expect(Number.isSafeInteger(heapBytes));
+  const fields = [...byPath]
+    .filter(([, bytes]) => bytes > total * SMALLEST_SHARE)
+    .map(([path, bytes]) => ({ path, bytes: Math.round(bytes * factor) }))
+    .sort((a, b) => b.bytes - a.bytes);
+  return { heapBytes, fields: fields.slice(0, MOST_FIELDS) };
+}
+
+/** By JSON path: the object's fields, with those of `metadata`, `spec` and `status` in place of these. */
+function fieldsOf(object: Value): [string, Value][] {
+  const isUnstructured = object.has("Object") && object.get("Object").type.kind === Kind.map;
+  const partsOf = isUnstructured ? keysOf : jsonFieldsOf;
+  const opens = (name: string, { type }: Value): boolean =>
+    isUnstructured ? name === "metadata" : type.kind === Kind.struct;
+  const all = partsOf(isUnstructured ? object.get("Object") : object.copied()).flatMap(
+    ([name, field]): [string, Value][] =>
+      opens(name, field) ? partsOf(field).map(([inner, part]) => [`${name}.${inner}`, part]) : [[name, field]],
+  );
+  return all.filter(([path]) => matching(isUnstructured ? KNOWN_KEYS : FIELD_PATH, path));
+}
+
+function keysOf(map: Value): [string, Value][] {
+  return mapEntries(map.target).map(({ key, value }) => [key.unchecked(), value]);
+}
+
+function jsonFieldsOf(struct: Value): [string, Value][] {
+  return [...struct.type.fields].flatMap(([name, { type, tag }]) =>
+    type.hasPointers ? [[/json:"(\w*)/.exec(tag)?.[1] ?? "", struct.get(name)]] : [],
+  );
+}
