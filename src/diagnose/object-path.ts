@@ -170,7 +170,15 @@ function handlerStep(inquiry: Inquiry): Outcome {
     : yes(handled);
 }
 
-function queueStep({ question, run, queues }: Inquiry): Outcome {
+/** A key is only a namespace and a name, and plain client-go does not show which handler feeds which queue. */
+function whichQueue(queue: Queue | undefined, { queues, handlers }: Inquiry): string {
+  if (queues.length < 2) return "";
+  const isTied = handlers.length > 0 && handlers.every((handler) => handler.queue !== undefined);
+  return ` in ${queue?.name ? `the queue ${queue.name}` : "one of its queues"}${isTied ? "" : ", which may be another Kind's"}`;
+}
+
+function queueStep(inquiry: Inquiry): Outcome {
+  const { question, run, queues } = inquiry;
   const { lease, otherLeases } = run;
   if (lease?.state === "waiting")
     return no(joined(["not queued: this replica does not lead", lease.holder && `${lease.holder} does`], ", and "));
@@ -181,7 +189,9 @@ function queueStep({ question, run, queues }: Inquiry): Outcome {
   const queue = queues.find(isQueued);
   const { failures = 0, held, waiting } = queue?.lookup ?? {};
   if (failures > 0 && !held && !waiting)
-    return no(`failed ${failures === 1 ? "once" : `${failures} times`}, and is backing off`);
+    return no(
+      `failed ${failures === 1 ? "once" : `${failures} times`}, and is backing off${whichQueue(queue, inquiry)}`,
+    );
   if (held) return yes("taken by a worker");
   if (queue)
     return yes(

@@ -1,6 +1,6 @@
 import type { ControllerReport, RunReport } from "../model/report.js";
 import type { Draft } from "../rules/support/rule.js";
-import { countInDump, queuesOf, type Run } from "../startup/index.js";
+import { countInDump, queuesOf, type Run, WAITER_ROLES } from "../startup/index.js";
 import { reportInformers } from "./informers.js";
 import type { JudgedRun } from "./process.js";
 import { offsetMs, startedAt } from "./time.js";
@@ -33,6 +33,7 @@ function reportDump(run: Run): RunReport["dump"] {
       watching: countInDump(run, "watching"),
       listing: countInDump(run, "listing", "streaming"),
       retrying: countInDump(run, "retrying"),
+      waiting: countInDump(run, ...WAITER_ROLES, "cached-read"),
       whole: summary.whole,
       fromMemory: place?.kind === "snapshot" || undefined,
     }

@@ -72,8 +72,8 @@ function isOnlyNoise(run: Run): boolean {
 export function summaryOf({ verdict, findings, gap, latest: { run, isInDoubt } }: JudgedProcess): string {
   if (verdict === "broken") return `${findings[0]?.title}.`;
   if (isInDoubt && run.doubt) return describeDoubt(run.doubt, run);
-  if (gap && !whyNotStarted(run)) {
-    return `${run.completion ? "It started" : "No fault shows"}, but what was not read may hide a fault: ${gap.what}.`;
+  if (gap && (run.completion || run.lease?.state === "waiting")) {
+    return `It ${run.completion ? "started" : "waits for the lease"}, but what was not read may hide a fault: ${gap.what}.`;
   }
   if (verdict === "standby")
     return "Another replica leads, or this one has yet to get the lease. It starts no controllers until then.";

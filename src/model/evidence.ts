@@ -86,6 +86,19 @@ export const CHECKS = {
     check: v.object(SELECTION),
     result: v.object({ exists: flag }),
   },
+  /** Without a `group` it is the first resource of that name or Kind that the server has. */
+  "object-count": {
+    check: v.object({ kind: optional(text), resource: optional(text), group: optional(text), namespace: text }),
+    /** Absent where the server does not say how many remain after a page. */
+    result: v.object({ count: optional(number) }),
+  },
+  /** What the API server's metrics say that it stores, cluster-wide. */
+  storage: {
+    check: v.object({}),
+    result: v.object({
+      resources: v.array(v.object({ group: text, resource: text, count: number, bytes: optional(number) })),
+    }),
+  },
   /** The UIDs of the first objects in the order of their keys, by which one cluster is told from another. */
   "first-objects": {
     check: v.object(SELECTION),
@@ -178,6 +191,9 @@ type Tagged<Type, Schema extends v.GenericSchema> = { type: Type } & v.InferOutp
 
 export type Origin = v.InferOutput<typeof ORIGIN>;
 export type ServedResource = v.InferOutput<typeof SERVED_RESOURCE>;
+
+/** The objects that a list or a watch asks for. */
+export type Selection = v.InferOutput<v.ObjectSchema<typeof SELECTION, undefined>>;
 
 export type Check = { [T in keyof Checks]: Tagged<T, Checks[T]["check"]> }[keyof Checks];
 export type CheckOf<T extends Check["type"]> = Extract<Check, { type: T }>;

@@ -201,6 +201,8 @@ export interface RunReport {
     watching: number;
     listing: number;
     retrying: number;
+    /** Goroutines that wait for a cache to sync. */
+    waiting: number;
     whole: boolean;
     /** The goroutines were read from the process's memory. */
     fromMemory?: true;

@@ -1,6 +1,7 @@
 import { aggregatedApiDown } from "./aggregated-api-down.js";
 import { apiserverUnreachable } from "./apiserver-unreachable.js";
 import { awaitStalled } from "./await-stalled.js";
+import { cacheLarge } from "./cache-large.js";
 import { cacheReadBlocked } from "./cache-read-blocked.js";
 import { cacheReadTooEarly } from "./cache-read-too-early.js";
 import { cacheScopeMismatch } from "./cache-scope-mismatch.js";
@@ -47,6 +48,7 @@ export const RULES: readonly Rule[] = [
   aggregatedApiDown,
   apiserverUnreachable,
   awaitStalled,
+  cacheLarge,
   cacheReadBlocked,
   cacheReadTooEarly,
   cacheScopeMismatch,

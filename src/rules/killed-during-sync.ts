@@ -1,4 +1,6 @@
+import type { Check } from "../model/evidence.js";
 import { isFilled, latest, type Place, type Run } from "../startup/index.js";
+import { ranking, rankingChecks } from "./support/cached-resources.js";
 import { podArguments } from "./support/phrases.js";
 import { quotePlace } from "./support/quotes.js";
 import type { Draft, Rule } from "./support/rule.js";
@@ -11,6 +13,10 @@ function unfinishedStep(run: Run): Place | undefined {
   ]);
 }
 
+function diedUnsynced(run: Run): boolean {
+  return !run.completion && run.lease?.state !== "waiting";
+}
+
 export const killedDuringSync: Rule = {
   code: "killed-during-sync",
   rank: 405,
@@ -20,13 +26,15 @@ export const killedDuringSync: Rule = {
     const kill = outOfMemory?.place ?? run.probeKill;
     const step = unfinishedStep(run);
     const sign = step ?? run.managerStart;
-    if (!kill || !sign || run.completion || run.lease?.state === "waiting") return undefined;
+    if (!kill || !sign || !diedUnsynced(run)) return undefined;
+    const cached = outOfMemory && ranking(run);
     const limit = outOfMemory?.facts.memoryLimit;
     return {
       title: outOfMemory ? "OOM-killed before the caches synced" : "Killed by a probe before the caches synced",
       confidence: step && run.shows.has("silence") ? "confirmed" : "likely",
       subject: { name: run.identity.container },
-      evidence: [quotePlace(kill), quotePlace(sign)],
+      evidence: [quotePlace(kill), quotePlace(sign), ...(cached?.evidence ?? [])],
+      detail: cached?.detail,
       fix: outOfMemory
         ? `Raise the memory limit${limit ? ` from ${limit}` : ""}, or cache less: some namespaces, a label selector, or metadata alone.`
         : "Add a startupProbe that allows the sync its time, and keep the liveness check independent of the caches.",
@@ -43,4 +51,6 @@ export const killedDuringSync: Rule = {
       },
     };
   },
+  checks: (run): (Check | undefined)[] =>
+    run.container?.facts.reason === "OOMKilled" && diedUnsynced(run) ? rankingChecks(run) : [],
 };

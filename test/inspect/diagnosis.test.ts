@@ -103,7 +103,11 @@ test("a blocked handler is quoted with its backlog", async () => {
   expect(finding.subject.function).toBe("main.neverReturn");
   expect(finding.evidence.map(({ text }) => text)).toContain("Secret handler main.neverReturn: 3 events waiting");
   expect(report.runs[0].informers).toContainEqual(
-    expect.objectContaining({ kind: "Secret", objects: 5, handlers: [{ function: "main.neverReturn", backlog: 3 }] }),
+    expect.objectContaining({
+      kind: "Secret",
+      objects: 5,
+      handlers: [{ function: "main.neverReturn", backlog: 3, predicates: ["main.holdEveryKind.func1"] }],
+    }),
   );
 });
 

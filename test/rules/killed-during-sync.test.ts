@@ -1,7 +1,7 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { at, attached, outcome } from "../support/diagnose.js";
 import { dump, informer, LISTING } from "../support/dumps.js";
-import { chatter, forbidden, gaveUp, listFailed, log, synced, waiting } from "../support/lines.js";
+import { chatter, forbidden, gaveUp, listFailed, log, started, synced, waiting } from "../support/lines.js";
 
 const ended = (reason) => ({
   type: "container",
@@ -56,4 +56,47 @@ test("comes before a list that is only possibly too slow", () => {
     observations: [ended("OOMKilled")],
   });
   expect(outcome(report)).toEqual(["broken", "killed-during-sync confirmed", "list-too-slow possible"]);
+});
+
+describe("what it would have cached", () => {
+  const COUNTS = { pods: 9000, nodes: 40, configmaps: 700 };
+  const STORED = [
+    { group: "", resource: "pods", count: 9000, bytes: 90e6 },
+    { group: "", resource: "secrets", count: 3000, bytes: 300e6 },
+    { group: "shop.test", resource: "orders", count: 5 },
+  ];
+  const ranked = (text, resources) =>
+    attached([text], {
+      now: 25,
+      observations: [ended("OOMKilled")],
+      answer: ({ type, resource }) =>
+        ({
+          storage: resources && { resources },
+          "object-count": { count: COUNTS[resource] },
+          access: { allowed: resource !== "pods" },
+        })[type],
+    });
+
+  test("is ranked from its log, and Secrets only by the server's metrics", () => {
+    const text = log(
+      waiting(0),
+      ["Node", "Pod", "Secret"].map((kind) => started(0, `*v1.${kind}`)),
+    );
+    const report = ranked(text, STORED);
+    expect(report.findings[0].detail).toContain("3,000 secrets (300 MB stored), 9,000 pods (90 MB stored), 40 nodes.");
+    expect(
+      report.asked
+        .filter(({ type }) => type === "object-count")
+        .map(({ resource }) => resource)
+        .sort(),
+    ).toEqual(["nodes", "pods"]);
+    expect(ranked(text).findings[0].detail).toContain("the cluster has 9,000 pods, 40 nodes.");
+  });
+
+  test("or else from its rights", () => {
+    expect(ranked(waiting(0), STORED).findings[0].detail).toMatch(
+      /account may watch cluster-wide, the cluster has 3,000 secrets \(300 MB stored\), 5 orders.shop.test\./,
+    );
+    expect(ranked(waiting(0)).findings[0].detail).toContain("the cluster has 700 configmaps, 40 nodes.");
+  });
 });

@@ -3,13 +3,18 @@ import type { V1ObjectMeta, V1Status } from "@kubernetes/client-node";
 import type { Api } from "../../kube/api.js";
 import { type Discovery, groupPath, servedMatches } from "../../kube/discovery.js";
 import { apiPath } from "../../kube/paths.js";
-import type { CheckOf, CheckResults } from "../../model/evidence.js";
+import type { CheckOf, CheckResults, Selection } from "../../model/evidence.js";
 import { nameSelector } from "../../util/selectors.js";
 import { joined } from "../../util/words.js";
 import { micros } from "./pods.js";
 
 interface PartialObject {
   metadata?: V1ObjectMeta;
+}
+
+interface PartialList {
+  items?: PartialObject[];
+  metadata?: { continue?: string; remainingItemCount?: number };
 }
 
 /** A cache's first objects are still among these after a good many have been created before them. */
@@ -46,6 +51,23 @@ export async function findAnyObject(check: CheckOf<"any-object">, api: Api): Pro
   return { exists: (await firstIn(api, check, 1)).length > 0 };
 }
 
+/** One page of one object's metadata, since the server says how many remain. */
+export async function countObjects(
+  check: CheckOf<"object-count">,
+  api: Api,
+  discovery: () => Promise<Discovery>,
+): Promise<CheckResults["object-count"]> {
+  const [served] = servedMatches(await discovery(), check);
+  if (!served) return {};
+  const { items = [], metadata } = await firstPage(
+    api,
+    { ...served, namespace: served.namespaced ? check.namespace : "" },
+    1,
+  );
+  const remaining = metadata?.continue ? metadata.remainingItemCount : 0;
+  return { count: remaining === undefined ? undefined : items.length + remaining };
+}
+
 export async function findFirstObjects(
   check: CheckOf<"first-objects">,
   api: Api,
@@ -80,12 +102,12 @@ export function collectionPath(ref: { group: string; version: string; resource: 
   return groupPath(ref.group, ref.version) + scope + apiPath`/${ref.resource}`;
 }
 
-async function firstIn(
-  api: Api,
-  selection: Omit<CheckOf<"any-object">, "type">,
-  limit: number,
-): Promise<PartialObject[]> {
+function firstPage(api: Api, selection: Selection, limit: number): Promise<PartialList> {
   const { labelSelector, fieldSelector } = selection;
-  const options = { query: { labelSelector, fieldSelector, limit }, accept: acceptOnly("PartialObjectMetadataList") };
-  return (await api.json<{ items?: PartialObject[] }>(collectionPath(selection), options)).items ?? [];
+  const query = { labelSelector, fieldSelector, limit };
+  return api.json(collectionPath(selection), { query, accept: acceptOnly("PartialObjectMetadataList") });
+}
+
+async function firstIn(api: Api, selection: Selection, limit: number): Promise<PartialObject[]> {
+  return (await firstPage(api, selection, limit)).items ?? [];
 }

@@ -12,7 +12,8 @@ import { hasStatus } from "../../kube/api-error.js";
 import { type Discovery, servedMatches } from "../../kube/discovery.js";
 import { apiPath } from "../../kube/paths.js";
 import type { Check, CheckOf, CheckResults } from "../../model/evidence.js";
-import { findAnyObject, findChange, findFirstObjects, findObject } from "./objects.js";
+import { groupBy } from "../../util/group.js";
+import { countObjects, findAnyObject, findChange, findFirstObjects, findObject } from "./objects.js";
 import { accountOf, isOver, micros, nameOf, namespaceOf, ownerOf, type PodContainer } from "./pods.js";
 import { hostOf, isHolder } from "./replicas.js";
 
@@ -58,6 +59,16 @@ export const QUESTIONS: { [T in Check["type"]]: Question<T> } = {
     right: ({ resource }) => `list on ${resource}`,
     ask: (check, { api }) => findAnyObject(check, api),
   },
+  "object-count": {
+    what: "how many objects it would cache",
+    right: () => "list on the resources that it watches",
+    ask: (check, { api, discovery }) => countObjects(check, api, discovery),
+  },
+  storage: {
+    what: "the API server's counts and sizes",
+    right: () => "get on /metrics",
+    ask: (_, { api }) => readStorage(api),
+  },
   "first-objects": {
     what: "whether it watches this cluster",
     right: ({ resource }) => `list on ${resource}`,
@@ -94,6 +105,29 @@ async function reviewAccess(check: CheckOf<"access">, { api, podContainer }: Ask
     return review(apiPath`/namespaces/${namespace}/localsubjectaccessreviews`, body).catch(() => Promise.reject(error));
   });
   return { allowed: status?.allowed === true, user };
+}
+
+/** `apiserver_storage_objects{resource="deployments.apps"} 12`, and from Kubernetes 1.34 the size by group and resource. */
+const STORED =
+  /^apiserver_(storage_objects|resource_objects|resource_size_estimate_bytes)\{(?:group="(.*?)",)?resource="([^."]+)\.?(.*?)"\} (\S+)$/gm;
+
+async function readStorage(api: Api): Promise<CheckResults["storage"]> {
+  const page = (await api.request("/metrics", { accept: "text/plain" })).body.toString();
+  const samples = [...page.matchAll(STORED)]
+    .map(([, name = "", label, resource = "", suffix = "", value]) => ({
+      group: label ?? suffix,
+      resource,
+      isSize: name.endsWith("bytes"),
+      value: Number(value),
+    }))
+    // -1 stands for an error.
+    .filter(({ value }) => value > 0);
+  const resources = [...groupBy(samples, ({ group, resource }) => `${resource}.${group}`).values()].flatMap((own) => {
+    const [{ group, resource }] = own;
+    const count = own.find(({ isSize }) => !isSize)?.value;
+    return count === undefined ? [] : { group, resource, count, bytes: own.find(({ isSize }) => isSize)?.value };
+  });
+  return { resources };
 }
 
 async function readApiService(check: CheckOf<"api-service">, { api }: Asker): Promise<CheckResults["api-service"]> {

@@ -3,13 +3,13 @@
  * then, and look again.
  */
 
-import type { Check, CheckOf, CheckResults, Micros } from "../../model/evidence.js";
+import type { Check, CheckOf, CheckResults, Micros, Selection } from "../../model/evidence.js";
 import type { InspectedInformer } from "../../model/memory.js";
 import { SECOND } from "../../util/time.js";
 import { answerTo, checkKey } from "./answers.js";
 import { backingOff } from "./dumps.js";
 import type { Run } from "./run.js";
-import { coverageOf, informersAsked, isSecrets, type Selection, selectionOf } from "./scope.js";
+import { coverageOf, informersAsked, isSecrets, selectionOf } from "./scope.js";
 import { canBeSame } from "./targets.js";
 import type { Informer, OrderedAnswer } from "./types.js";
 

@@ -1,6 +1,6 @@
 /** What an informer's watch covers, and whether the object of `why` lies within it. */
 
-import type { CheckOf } from "../../model/evidence.js";
+import type { CheckOf, Selection } from "../../model/evidence.js";
 import type { WatchScope } from "../../model/snapshot.js";
 import { nameSelector, type Term, termsOf } from "../../util/selectors.js";
 import { joined } from "../../util/words.js";
@@ -10,9 +10,6 @@ import type { Informer, ObservationOf, RunBasis, RunParts } from "./types.js";
 
 /** The object that `why` asks about. */
 export type Question = ObservationOf<"question">;
-
-/** The objects that an informer asks the server for. */
-export type Selection = Omit<CheckOf<"any-object">, "type">;
 
 export type Coverage =
   | { result: "yes" | "unknown" }
