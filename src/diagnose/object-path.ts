@@ -44,6 +44,10 @@ interface Inquiry {
 const NO_MEMORY = unknown("only its memory shows that");
 const NOT_REACHED = unknown("not reached");
 
+function unseen({ snapshot }: Run): Outcome {
+  return snapshot ? unknown("no informer on it was found in memory") : NO_MEMORY;
+}
+
 export function reportObject({ latest: { run }, findings }: JudgedProcess): ObjectReport | undefined {
   const { question } = run;
   if (!question) return undefined;
@@ -119,7 +123,7 @@ function cacheStep({ question, run, informer }: Inquiry): Outcome {
   if (!library.canBeInspected)
     return unknown(`a dead watch is a suspect: in ${library.name} one can end, or hang, with nothing logged`);
   const { lookup, state, form } = informer?.inspected ?? {};
-  if (!informer || !state) return NO_MEMORY;
+  if (!informer || !state) return unseen(run);
   if (state === "syncing") return no("not cached: its informer has not synced yet");
   if (!lookup)
     return unknown(form === "watch" ? "this watch feeds no informer" : "the informer's store could not be read");
@@ -150,7 +154,7 @@ function isQueued({ lookup }: Queue): boolean {
 
 function handlerStep(inquiry: Inquiry): Outcome {
   const { run, informers, informer, handlers, queues } = inquiry;
-  if (!informer?.inspected) return NO_MEMORY;
+  if (!informer?.inspected) return unseen(run);
   if (informers.every(hasNoHandler)) {
     return run.completion ? no("cached, but no handler gets its events") : unknown("it has no handler yet");
   }
