@@ -14,12 +14,20 @@ export class ClientDirectory {
   private readonly watchingProgram = new BoundedMap<string, string | typeof SEVERAL>(REMEMBERED);
   /** By program. */
   private readonly onlyUser = new BoundedMap<string, string | typeof SEVERAL>(REMEMBERED);
+  private readonly callers = new BoundedMap<string, Caller>(REMEMBERED);
 
-  learn({ verb, stage }: Request, { user, agent, replica }: Caller): void {
-    if (user === "" || stage === "received" || (verb !== "list" && verb !== "watch")) return;
-    const program = programAgent(agent);
-    remember(this.watchingProgram, `${user}\n${replica}`, program);
-    remember(this.onlyUser, program, user);
+  /** Gives the one copy of the caller that all its events share while they wait for their turn. */
+  learn({ verb, stage }: Request, caller: Caller): Caller {
+    const { user, agent, replica } = caller;
+    if (user !== "" && stage !== "received" && (verb === "list" || verb === "watch")) {
+      const program = programAgent(agent);
+      remember(this.watchingProgram, `${user}\n${replica}`, program);
+      remember(this.onlyUser, program, user);
+    }
+    const key = `${user}\n${replica}\n${agent}`;
+    const known = this.callers.get(key);
+    if (!known) this.callers.set(key, caller);
+    return known ?? caller;
   }
 
   identify({ user, agent, replica }: Caller): AuditClient {

@@ -28,7 +28,8 @@ export class TrafficReader implements LineReader {
     for (const traffic of found) {
       if (traffic.type !== "request" || !traffic.caller) this.recorded.see(traffic);
       else if (matters(traffic)) {
-        this.directory.learn(traffic, traffic.caller);
+        traffic.caller = this.directory.learn(traffic, traffic.caller);
+        traffic.agent = traffic.caller.agent;
         this.sequencer.add(traffic);
       }
     }

@@ -8,8 +8,8 @@ const STAGE_ORDER: Readonly<Record<Stage, number>> = { received: 0, started: 1, 
  * servers write side by side, and the clouds export the newest first.
  */
 export class Sequencer {
-  private held: Request[] = [];
-  /** The held first stages, by request. */
+  private readonly held: Request[] = [];
+  /** By id, an event of each request whose arrival is held. Most policies leave out the first stage, but each says when it was. */
   private readonly arrivals = new Map<string, Request>();
 
   constructor(
@@ -18,32 +18,40 @@ export class Sequencer {
   ) {}
 
   add(request: Request): void {
-    // Most policies leave out the first stage, but each later one says when the request came.
-    const arrival = this.arrivals.get(request.id) ?? this.holdArrival(request);
+    const first = this.arrivals.get(request.id);
+    if (!first) this.arrivals.set(request.id, request);
     if (request.stage !== "received") {
       // The server logs the first stage before it takes up impersonation.
-      arrival.caller = request.caller;
+      if (first) first.caller = request.caller;
       this.held.push(request);
     }
-    if (this.held.length >= this.capacity) this.releaseOldest(Math.ceil(this.capacity / 2));
+    if (this.size >= this.capacity) this.releaseOldest(Math.ceil(this.capacity / 2));
   }
 
   drain(): void {
-    this.releaseOldest(this.held.length);
+    this.releaseOldest(this.size);
   }
 
-  private holdArrival(request: Request): Request {
-    const arrival: Request = { ...request, stage: "received", time: request.receivedAt, status: undefined };
-    this.arrivals.set(request.id, arrival);
-    this.held.push(arrival);
-    return arrival;
+  private get size(): number {
+    return this.held.length + this.arrivals.size;
   }
 
+  /** Merges the two in order of time. An arrival gets an event of its own only now, which halves what is held. */
   private releaseOldest(count: number): void {
+    const arrivals = [...this.arrivals.values()].sort((a, b) => a.receivedAt - b.receivedAt);
     this.held.sort((a, b) => a.time - b.time || STAGE_ORDER[a.stage] - STAGE_ORDER[b.stage]);
-    for (const request of this.held.splice(0, count)) {
-      if (request.stage === "received") this.arrivals.delete(request.id);
-      this.release(request);
+    let released = 0;
+    for (let arrived = 0; arrived + released < count; ) {
+      const [arrival, later] = [arrivals[arrived], this.held[released]];
+      if (arrival && !(later && later.time < arrival.receivedAt)) {
+        arrived++;
+        this.arrivals.delete(arrival.id);
+        this.release({ ...arrival, stage: "received", time: arrival.receivedAt, status: undefined });
+      } else {
+        released++;
+        if (later) this.release(later);
+      }
     }
+    this.held.splice(0, released);
   }
 }
