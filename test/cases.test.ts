@@ -22,6 +22,7 @@ test.for(cases)("$dir: $inputs", (want) => {
   expect(codes).toEqual(expect.arrayContaining(want.also ?? []));
   expect(codes.filter((code) => want.never?.includes(code))).toEqual([]);
   for (const word of want.innocent ?? []) expect(naming(errors)).not.toContain(word);
+  for (const word of want.says ?? []) expect(JSON.stringify(findings).toLowerCase()).toContain(word);
   if (want.order) {
     expect(runs[0].informers.filter(({ state }) => state !== "never-started").map(({ kind }) => kind)).toEqual(
       want.order,

@@ -17,6 +17,9 @@ import { stepAsText } from "./steps.js";
 
 import { describeWait, summaryOf, whyNotStarted } from "./summary.js";
 
+const LOG_IS_DISCARDED =
+  "controller-runtime throws its log away, because log.SetLogger was never called. Call ctrl.SetLogger(zap.New()) first in main.";
+
 function lacksGoroutines(run: Run): boolean {
   return run.dumps.length === 0 && libraryOf(run).dump === "goroutines";
 }
@@ -33,6 +36,7 @@ function unseenOf(run: Run, path: PathStep[]): string[] {
     .filter(({ state }) => state === "waiting")
     .map(({ name }) => `"${name || "caches"}"`);
   return [
+    ...(run.signs.discardedLogs.length > 0 ? [`Its errors. ${LOG_IS_DISCARDED}`] : []),
     ...(pending.length > 0 ? [`The end of the wait for ${listed(pending)}.`] : []),
     ...(run.shows.has("every-start") || run.snapshot ? [] : [unseenInformers(run)]),
     ...(streamsMayBeOpen ? ["Whether its streaming lists ended: an audit log does not show their bookmark."] : []),
@@ -42,6 +46,7 @@ function unseenOf(run: Run, path: PathStep[]): string[] {
 
 function nextOf({ latest: { run }, gap }: JudgedProcess): Step[] {
   if (whyNotStarted(run)) return [step("Fix that first:", `kubectl describe pod ${podArguments(run)}`)];
+  if (run.signs.discardedLogs.length > 0) return [step(LOG_IS_DISCARDED), ...howToDump(run).slice(0, 1)];
   const { pod } = run.identity;
   const hasCluster = pod !== undefined && (run.now !== undefined || run.container !== undefined);
   const untilHealthy = `kubectl informer-doctor attach pod/${podArguments(run)} --until-healthy`;

@@ -35,6 +35,8 @@ export interface ClientLibrary extends KnownProgram {
   stops?: string;
   /** What it adds to the fix for an informer's error. */
   fixes?: Partial<Record<Cause, string>>;
+  /** For a watch that has died in silence: the library's time-out against that, and how to tell. Both are sentences. */
+  deadWatch?: { timeout: string; confirm: string };
   /** What to do when its election leaves no replica at work, as a sentence. */
   deadlock?: string;
 }

@@ -80,8 +80,9 @@ export type Reason =
   | "probe"
   | "recovered-panic"
   | "out-of-memory"
-  /** Of one object: it is there already, or it is not. */
+  /** Of one object: it is there already, it has changed, or it is not there. */
   | "exists"
+  | "conflict"
   | "not-found"
   /** Python 3.13 and later refuse a CA that lacks an extension, which older releases accept. */
   | "strict-x509"
@@ -103,8 +104,12 @@ export interface Failure {
   field?: string;
   /** What the error's own text or URL says it is about. */
   target?: Target;
-  /** The object that it is about. */
-  name?: string;
+  /** The one object that exists already, or is not found. `type` is as the error has it, such as `deployments.apps`. */
+  object?: { type: string; name: string; namespace?: string };
+  /** Its words are ones that only Kubernetes has. */
+  isKubernetes?: true;
+  /** It ended a list or a watch that the program made itself, or that it tells of in its own words. */
+  isOfList?: true;
   /** The API server or webhook address that was dialled. */
   host?: string;
   /** It is known to be from the program's own API server, whatever the host. */
@@ -227,11 +232,11 @@ export type Statement =
     }
   /**
    * `boot` is a line that a process prints once, named by `marker`; `restart` is a known boundary between runs;
-   * `quit` is Go's answer to SIGQUIT; `complaint` is an error that no row reads, and `alive` any other such line.
+   * `quit` is Go's answer to SIGQUIT; `alive` is a line that says nothing else.
    */
   | {
       type: "lifecycle";
-      event: "boot" | "restart" | "shutdown" | "signal" | "quit" | "canceled" | "complaint" | "alive";
+      event: "boot" | "restart" | "shutdown" | "signal" | "quit" | "canceled" | "alive";
       marker?: string;
     }
   /** After `panic` and `fatal` the process is gone. With `gave-up` and `observed-panic` it is about to be, and `exit-status` is from `go run`. */

@@ -30,6 +30,8 @@ const FIXES: Partial<Record<Reason, string>> = {
   refused: REFUSED,
   reset:
     "An open connection was cut. If that keeps happening, check the API server's restarts and any load balancer or proxy before it.",
+  gateway:
+    "A load balancer or proxy answers in the API server's place, because it cannot reach it. Check the API server, and that proxy's backends.",
   "cannot-serve": "The API server answers but cannot serve. Check it and its etcd.",
 };
 

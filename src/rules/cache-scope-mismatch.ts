@@ -23,7 +23,9 @@ export const cacheScopeMismatch: Rule = {
         controller: shared(reads.map(({ statement }) => statement.controller)),
       },
       evidence: quoteAll(reads),
-      fix: `Add ${listed(namespaces) || "that namespace"} to the namespaces that the cache watches (DefaultNamespaces, or often WATCH_NAMESPACE), or read with mgr.GetAPIReader().`,
+      fix: reads.every(({ statement }) => statement.namespace === "")
+        ? "The read names no namespace. Set the key's Namespace: a request for a cluster-scoped object has none to pass on."
+        : `Add ${listed(namespaces) || "that namespace"} to the namespaces that the cache watches (DefaultNamespaces, or often WATCH_NAMESPACE), or read with mgr.GetAPIReader().`,
     };
   },
 };

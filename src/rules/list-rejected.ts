@@ -1,4 +1,4 @@
-import { isOfInformer, lasting, quoteFailures, targetsOf } from "./support/failures.js";
+import { isOfList, lasting, quoteFailures, targetsOf } from "./support/failures.js";
 import { kindsOf, shared, subjectOf, titled } from "./support/phrases.js";
 import type { Draft, Rule } from "./support/rule.js";
 
@@ -7,7 +7,7 @@ export const listRejected: Rule = {
   rank: 230,
   explains: ["stall", "slowness"],
   judge(run): Draft | undefined {
-    const failures = lasting(run, "rejected").filter(isOfInformer);
+    const failures = lasting(run, "rejected").filter(isOfList);
     if (failures.length === 0) return undefined;
     const targets = targetsOf(failures);
     const isStated = failures.some(({ failure }) => failure.reason !== "unstated");

@@ -15,7 +15,9 @@ function timeIt([target]: Target[]): Step {
 }
 
 function fromErrors(run: Run): Draft | undefined {
-  const failures = lasting(run, "slow", "deadline").filter(({ during }) => during === "list");
+  const failures = lasting(run, "slow", "deadline").filter(
+    ({ during, failure }) => during === "list" || (failure.cause === "slow" && failure.isOfList),
+  );
   if (failures.length === 0) return undefined;
   const targets = targetsOf(failures);
   const repeats = run.stalls.length > 0 || failures.some(({ seen }) => seen.count > 1);

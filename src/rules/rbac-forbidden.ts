@@ -1,6 +1,5 @@
 import type { Check } from "../model/evidence.js";
 import type { Denial } from "../model/facts.js";
-import type { Step } from "../model/report.js";
 import {
   accessCheck,
   isAfter,
@@ -18,6 +17,7 @@ import { groupBy } from "../util/group.js";
 import { distinct } from "../util/known.js";
 import { listed } from "../util/words.js";
 import {
+  canI,
   isFirstHand,
   isOfInformer,
   isOfLease,
@@ -28,8 +28,7 @@ import {
 } from "./support/failures.js";
 import { adviceOnGrants } from "./support/grants/advice.js";
 import { type Claim, decideGrants } from "./support/grants/decide.js";
-import { step } from "./support/next-steps.js";
-import { argument, kindsOf, qualified, shared, subjectOf, titled } from "./support/phrases.js";
+import { kindsOf, qualified, shared, subjectOf, titled } from "./support/phrases.js";
 import { quoteAnswer } from "./support/quotes.js";
 import type { Draft, Rule } from "./support/rule.js";
 import { refusalsInMetrics, refusedByReview, reviewChecks } from "./support/silent-refusals.js";
@@ -76,15 +75,6 @@ function granting(claims: Claim[], run: Run): Pick<Draft, "denials" | "fix"> {
       ? "The client sends no credentials. Mount its service account token, or fix its kubeconfig."
       : adviceOnGrants(refusals);
   return { denials: refusals, fix };
-}
-
-function canI(denial: Denial | undefined): Step {
-  const what = `${argument(denial?.verb, "list")} ${argument(denial && qualified(denial), "RESOURCE")}`;
-  const scope = denial?.namespace ? `-n ${argument(denial.namespace, "NAMESPACE")}` : "-A";
-  return step(
-    "",
-    `kubectl auth can-i ${what} ${scope} --as ${argument(denial?.user, "system:serviceaccount:NAMESPACE:NAME")}`,
-  );
 }
 
 function fromErrors(run: Run, failures: TrackedFailure[]): Draft {

@@ -1,8 +1,10 @@
+import type { Evidence } from "../model/report.js";
 import { comparePlaces, isWrite, kindOf, metricsNamed, queuesAsked, type Run, secondsSince } from "../startup/index.js";
 import { distinct } from "../util/known.js";
 import { listed } from "../util/words.js";
-import { inReconciles } from "./support/failures.js";
+import { canI, inReconciles } from "./support/failures.js";
 import { step } from "./support/next-steps.js";
+import { aboutCacheScope, fromPersistentErrors, persistentErrors } from "./support/persistent-errors.js";
 import { argument, qualified, resourceArgument, shared, titled } from "./support/phrases.js";
 import { quoteAll, quotePlace } from "./support/quotes.js";
 import type { Draft, Rule } from "./support/rule.js";
@@ -29,10 +31,13 @@ function fromErrors(run: Run): Draft | undefined {
     all.some((it) => comparePlaces(it.last, last) === 0),
   )?.statement;
   const refused = distinct(denials.map((denial) => `${denial.verb} on ${qualified(denial) ?? "that resource"}`));
+  const scope = errors.map(({ failure }) => aboutCacheScope(failure)).find(Boolean);
+  // A log can repeat a stranger's text, so only the wire confirms a refusal in a reconcile.
+  const isUnproven = denials.length > 0 && !all.some(({ last }) => last.kind === "traffic");
   return {
     title: titled(controllers, errors.length > 0 ? "reconciles keep failing" : "writes are refused"),
     severity: "warning",
-    confidence: miss ? "likely" : "confirmed",
+    confidence: miss || scope || isUnproven ? "likely" : "confirmed",
     subject: {
       controller: shared(controllers),
       resource: shared(denials.map(({ resource }) => resource)),
@@ -43,20 +48,22 @@ function fromErrors(run: Run): Draft | undefined {
     denials: denials.filter(isWrite),
     detail: miss
       ? `A lister does not find the ${kindOf(miss.target)} "${miss.name}". Either it does not exist, or its informer was never started.`
-      : "This is no fault of the informers: the controller gets its events, and fails to act on them.",
-    confirm:
-      miss &&
-      step(
-        "If this finds it, the informer is at fault:",
-        `kubectl get ${resourceArgument(miss.target)} ${argument(miss.name, "NAME")} -n ${argument(miss.target.namespace, "NAMESPACE")}`,
-      ),
+      : (scope?.detail ??
+        "This is no fault of the informers: the controller gets its events, and fails to act on them."),
+    confirm: miss
+      ? step(
+          "If this finds it, the informer is at fault. Then see whether any watch covers it:",
+          `kubectl get ${resourceArgument(miss.target)} ${argument(miss.name, "NAME")} -n ${argument(miss.target.namespace, "NAMESPACE")}`,
+          `kubectl informer-doctor why ${argument(qualified(miss.target) ?? miss.target.kind, "TYPE")}/${argument(miss.name, "NAME")} -n ${argument(miss.target.namespace, "NAMESPACE")}`,
+        )
+      : (scope?.confirm ?? (isUnproven ? canI(denials[0]) : undefined)),
     symptom: miss && { type: "stall", effect: "Reconciles keep failing." },
     fix:
       refused.length > 0
         ? `Grant ${listed(refused, 3)}, if the controller should do that.`
         : errors.every(({ failure }) => failure.isFinal)
-          ? "Mend what the error names. The retries are used up, so the object waits for its next change."
-          : "Mend what the error names. Each object is retried, ever more slowly.",
+          ? "Fix what the error names. The retries are used up, so the object waits for its next change."
+          : "Fix what the error names. Each object is retried, ever more slowly.",
   };
 }
 
@@ -110,7 +117,7 @@ function fromLastError(run: Run): Draft | undefined {
     subject: { controller: shared(controllers) },
     evidence: quoteAll(errors.map(({ seen }) => seen)),
     detail: "The evidence ends with this error, so it does not show whether a retry succeeded.",
-    fix: "Mend what the error names. Each object is retried, ever more slowly.",
+    fix: "Fix what the error names. Each object is retried, ever more slowly.",
     confirm: "Look for the same error later in the log.",
   };
 }
@@ -119,5 +126,17 @@ export const reconcileFailing: Rule = {
   code: "reconcile-failing",
   rank: 440,
   explains: [],
-  judge: (run): Draft | undefined => fromErrors(run) ?? fromQueue(run) ?? fromMetrics(run) ?? fromLastError(run),
+  judge(run): Draft | undefined {
+    const draft = fromErrors(run) ?? fromQueue(run);
+    if (!draft) return fromPersistentErrors(run) ?? fromMetrics(run) ?? fromLastError(run);
+    const isNew = ({ source, line }: Evidence): boolean =>
+      !draft.evidence.some((it) => it.source === source && it.line === line);
+    const others = quoteAll(persistentErrors(run)).filter(isNew);
+    // A cause that explains this draft would take the other errors out of sight with it.
+    return {
+      ...draft,
+      evidence: [...draft.evidence, ...others],
+      symptom: others.length > 0 ? undefined : draft.symptom,
+    };
+  },
 };

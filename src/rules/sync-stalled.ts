@@ -22,6 +22,24 @@ import { describeStalls, effectsOnWaits } from "./support/waits.js";
 
 const MOST_QUOTES = 5;
 
+/** What is missing from the line may well be harmless. */
+function cutShort(failures: TrackedFailure[]): Draft | undefined {
+  if (failures.every(({ seen }) => seen.count === 1)) return undefined;
+  return {
+    title: titled(kindsOf(targetsOf(failures)), "informer errors are cut short"),
+    severity: "warning",
+    confidence: "possible",
+    subject: subjectOf(targetsOf(failures)),
+    evidence: quoteFailures(failures),
+    detail: "The lines end before they name a cause.",
+    fix: "Find the cause first, in the whole lines.",
+    confirm: step(
+      "Analyze the log as the program wrote it:",
+      "kubectl logs POD -n NAMESPACE | kubectl informer-doctor",
+    ),
+  };
+}
+
 function unknownError(run: Run): Draft | undefined {
   const isExplained = ({ informer }: TrackedFailure): boolean =>
     run.failures.some(
@@ -33,6 +51,8 @@ function unknownError(run: Run): Draft | undefined {
     isFinal || failures.some(({ seen, during }) => seen.count > 1 || during === "setup") || run.stalls.length > 0;
   if (failures.length === 0 || (!repeats && run.completion)) return undefined;
   const targets = targetsOf(failures);
+  if (!isFinal && failures.every(({ failure }) => failure.reason === "cut"))
+    return run.stalls.length > 0 ? undefined : cutShort(failures);
   return {
     title: titled(kindsOf(targets), isFinal ? "informer has stopped" : "informer keeps failing"),
     confidence: repeats ? "likely" : "possible",

@@ -1,5 +1,5 @@
 import { type Run, totalCount } from "../startup/index.js";
-import { adviceFor, isOfInformer, lasting, quoteNewestReason, targetsOf } from "./support/failures.js";
+import { adviceFor, isOfInformer, isOfList, lasting, quoteNewestReason, targetsOf } from "./support/failures.js";
 import { step } from "./support/next-steps.js";
 import { inSeconds, kindsOf, subjectOf, titled } from "./support/phrases.js";
 import { quoteSighting } from "./support/quotes.js";
@@ -13,14 +13,14 @@ const CRIPPLING_SECONDS = 30;
 const RAISE_THE_LIMIT = "Raise the client's QPS and Burst (often --kube-api-qps and --kube-api-burst).";
 
 function fromErrors(run: Run): Draft | undefined {
-  const failures = lasting(run, "throttled").filter(isOfInformer);
+  const failures = lasting(run, "throttled").filter((it) => isOfInformer(it) || it.during === "request");
   const repeats = run.stalls.length > 0 || failures.some(({ seen, failure }) => failure.isFinal || seen.count > 2);
   if (failures.length === 0 || (!repeats && run.completion)) return undefined;
   const targets = targetsOf(failures);
   return {
     title: titled(
       kindsOf(targets),
-      `${failures.every(({ during }) => during === "watch") ? "watch" : "list"} throttled`,
+      `${failures.every(({ during }) => during === "watch") ? "watch" : failures.some(isOfList) ? "list" : "requests"} throttled`,
     ),
     severity: repeats ? "error" : "warning",
     confidence: repeats ? "likely" : "possible",

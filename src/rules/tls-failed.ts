@@ -7,6 +7,8 @@ const FIXES: Partial<Record<Reason, string>> = {
   "wrong-name": "Dial the API server by a name that its certificate lists, or add this name to the certificate.",
   "not-tls": "That address does not speak TLS. Check the port, and any HTTPS_PROXY.",
   "client-certificate": "The server refuses the client's certificate. Issue a new one.",
+  "strict-x509":
+    "From 3.13, Python checks certificates strictly, and the cluster's CA lacks an extension. Issue the CA again with it, run Python 3.12, or clear ssl.VERIFY_X509_STRICT in the client's SSL context.",
   handshake:
     "The other end breaks off the handshake. Compare both sides' TLS versions and ciphers, and look for a proxy between them.",
 };

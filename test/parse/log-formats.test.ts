@@ -164,7 +164,10 @@ test.for([
   "[2026-03-14T10:00:05Z INFO  orders::watch] ",
 ])("an info in a layout that no row knows names no account: %s", (start) => {
   const refusal = 'pods is forbidden: User "outsider" cannot list resource "pods" in API group "" at the cluster scope';
-  const named = (line) => readMessage(line).statements.map(({ failure }) => failure.denial.user);
+  const named = (line) =>
+    readMessage(line)
+      .statements.slice(0, 1)
+      .map(({ failure }) => failure.denial.user);
   expect(named(start + refusal)).toEqual([undefined]);
   expect(named(start.replace(/INFO|DEBUG/, "ERROR").replace("info", "error") + refusal)).toEqual(["outsider"]);
 });

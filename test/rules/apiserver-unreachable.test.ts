@@ -81,19 +81,19 @@ test("reads of one object that keep missing their deadline, before a start or af
   expect(judged(log(HEALTHY_START, late(10), late(40), late(70)))).toEqual(["broken", "apiserver-unreachable likely"]);
 });
 
-test("silent on deadlines that a working server can miss", () => {
+test("deadlines that a working server can miss are no outage", () => {
   const deadline = request("context deadline exceeded", ONE_OBJECT);
   const thrice = (error, level = "E") => repeat([10, 40, 70], (s) => late(s, error, level));
   expect(judged(late(10))).toEqual(["inconclusive"]);
+  for (const lines of [repeat([10, 10, 11], (s) => late(s)), thrice(deadline, "I")])
+    expect(judged(log(HEALTHY_START, lines))).toEqual(["healthy"]);
   for (const lines of [
-    repeat([10, 10, 11], (s) => late(s)),
     repeat([10, 900, 1800], (s) => late(s)),
-    thrice(deadline, "I"),
     thrice(deadline.replace("Get", "Put")),
     thrice(request("context deadline exceeded")),
     thrice(deadline.replace("10.96.0.1:443", "edge.example:6443")),
   ])
-    expect(judged(log(HEALTHY_START, lines))).toEqual(["healthy"]);
+    expect(judged(log(HEALTHY_START, lines))).toEqual(["healthy", "reconcile-failing confirmed warning"]);
 });
 
 test.for(["read tcp 10.1.0.4:4000->10.96.0.1:443: read: connection reset by peer", "EOF"])(

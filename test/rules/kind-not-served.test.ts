@@ -60,7 +60,7 @@ test("silent on the output of helm and kubectl", () => {
 });
 
 test.for([
-  ['customresourcedefinitions.apiextensions.k8s.io "invoices.billing.example" not found', "invoices"],
+  ['customresourcedefinitions.apiextensions.k8s.io "invoices.billing.example" not found', "invoices.billing.example"],
   ['server does not support API version "billing.example/v1"', "billing.example/v1"],
   [
     'nothing in GroupVersion "billing.example/v1": the server could not find the requested resource',

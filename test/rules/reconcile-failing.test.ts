@@ -5,7 +5,7 @@ import { chatter, forbidden, HEALTHY_START, klog, log, reconcileFailed, repeat }
 
 test("a refused write is a warning, for which nothing is granted", async () => {
   const report = diagnose(log(HEALTHY_START, reconcileFailed(2, forbidden("create", "jobs.batch", "shop"))));
-  expect(outcome(report)).toEqual(["healthy", "reconcile-failing confirmed warning"]);
+  expect(outcome(report)).toEqual(["healthy", "reconcile-failing likely warning"]);
   const manifest = await show(report, "rbac");
   expect(manifest).toContain("create on jobs.batch in shop");
   expect(manifest).not.toContain("kind:");

@@ -56,9 +56,13 @@ describe("a 401 that names no server", () => {
     ["it is rare", repeat([100, 110], plain)],
     ["it has stopped", [...repeat([100, 110, 120], plain), chatter(900)]],
     ["the program thinks it no error", repeat([100, 110, 120], (at) => klog(at, "denied a caller: Unauthorized"))],
-    ["it is in another client's words", repeat([100, 110, 120], (at) => klog(at, "push: 401 Unauthorized", "E"))],
   ])("does not where %s", ([, lines]) => {
     expect(afterGoodStart(...lines)).toEqual(["healthy"]);
+  });
+
+  test("is only an error that goes on, where it is in another client's words", () => {
+    const lines = repeat([100, 110, 120], (at) => klog(at, "push: 401 Unauthorized", "E"));
+    expect(afterGoodStart(...lines)).toEqual(["healthy", "reconcile-failing confirmed warning"]);
   });
 });
 

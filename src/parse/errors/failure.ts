@@ -1,6 +1,6 @@
 import type { Failure, Target } from "../../model/facts.js";
 import { mergeKnown } from "../../util/known.js";
-import { GO, type Vocabulary } from "./causes.js";
+import { CAUSE_KEYWORDS, GO, type Vocabulary } from "./causes.js";
 import { readDenial } from "./denial.js";
 import { readApiUrl, readGroupVersion, readQualifiedResource, readType, TYPE } from "./target.js";
 
@@ -14,6 +14,12 @@ const NAME_OF_A_TYPE = /(?<=kind "|Kind=|\bv\d\w{0,20}\.)[A-Z]\w{0,100}/g;
 
 const REJECTED_FIELD =
   /"([\w.]{1,100})" (?:is not a known|not supported)|not supported(?: for \S{1,100})?: ([\w.]{1,100})/;
+
+/** What stands inside came from the server or a proxy, except for client-go's own words for a stream that broke. */
+const RELAYED = /an error on the server \((?!"?unable to decode an event).{0,8000}?(?:\) has prevented|$)/s;
+const PAGE = /<html|upstream /i;
+/** `deployments.apps "web" already exists` */
+const OBJECT = /(?<![\w.-])([a-zA-Z][\w.-]{1,300}) "([^\s"]{1,253})" (?:already exists|not found)/;
 
 const TEXT_LENGTH = 600;
 // Whatever names a cause comes early; the rest of a huge error is a quoted object.
@@ -33,9 +39,24 @@ export function classifyIn({ causes, reasons }: Vocabulary, fullText: string): F
     return { cause: "forbidden", words, text: shown, denial, target: { group, resource, namespace } };
   }
   const nameless = text.replace(NAME_OF_A_TYPE, "X");
-  const [cause = "other", pattern] = causes.find(([, pattern]) => pattern.test(nameless)) ?? [];
+  const [cause = "other", pattern, isKubernetes] = causes.find(([, pattern]) => pattern.test(nameless)) ?? [];
   const reason = reasons(cause).find(([, pattern]) => pattern.test(nameless))?.[0];
-  const failure = { cause, reason, words: pattern && leadingWords(pattern.exec(text)?.[0]), text: shown };
+  const words = pattern && leadingWords(pattern.exec(text)?.[0]);
+  const failure = { cause, reason, words, text: shown, isKubernetes, object: objectIn(text) };
+  const relayed = RELAYED.exec(text)?.[0];
+  if (relayed !== undefined && cause !== "conversion-webhook") {
+    const isOfItsWay =
+      (cause === "unreachable" || cause === "tls" || cause === "unavailable") && relayed.includes(words ?? "");
+    const target = targetNamedIn(text) ?? groupOfPath(relayed);
+    // The client did reach whoever answered, so the address and the connection are not the client's.
+    const passedOn =
+      isOfItsWay &&
+      ({
+        cause: "unavailable",
+        reason: reason === "cannot-serve" && !PAGE.test(relayed) ? reason : "gateway",
+      } as const);
+    return { ...failure, ...passedOn, target, isKubernetes: true };
+  }
   if (cause === "conversion-webhook") {
     const host = /https?:\/\/([^\s/"]{1,260})/.exec(text.slice(text.indexOf("conversion webhook")))?.[1];
     return { ...failure, target: targetNamedIn(text), host };
@@ -49,6 +70,46 @@ export function classifyIn({ causes, reasons }: Vocabulary, fullText: string): F
     ownServer: (url ? IN_CLUSTER.test(url.host) : BARE_401.test(text)) || undefined,
     target: Object.keys(target).length > 0 ? target : undefined,
   };
+}
+
+function objectIn(text: string): Failure["object"] {
+  const [, type, name] = OBJECT.exec(text) ?? [];
+  return type === undefined || name === undefined ? undefined : { type, name };
+}
+
+function groupOfPath(text: string): Target | undefined {
+  const groupVersion = /\/apis\/([\w.-]{1,253}\/v\w{1,20})/.exec(text)?.[1];
+  return groupVersion === undefined ? undefined : readGroupVersion(groupVersion);
+}
+
+/** How a line ends that a viewer or a copy has left unfinished: `…`, `list: Erro`, `pods is forb`, `Get "https://10`. */
+const UNFINISHED =
+  /(?:…|\.\.\.|[>$:,(]| i| is(?: f[orbide]{0,8})?| (?:a|an|at|in|not|of|the|to)|(?:^|: )[\w.*/-]{0,300}|\b(?:Get|Post|Put) \S{0,2600})$/;
+/** What begins the errors of client-go and the API server. Each is unfinished without a cause. */
+const OPENINGS = [
+  "failed to list",
+  "the server has",
+  "the server is",
+  "the server was",
+  "the server could",
+  "no matches for",
+  "field label",
+  "conversion webhook",
+  "an error on the server",
+];
+
+/** Marks an error that ends before it names a cause. */
+export function markedIfCut(failure: Failure, written: string): Failure {
+  if (failure.cause !== "other" || failure.reason !== undefined) return failure;
+  const text = written.trim();
+  const clauses = text.split(": ");
+  const [clause, lastTwo] = [clauses.at(-1) ?? "", clauses.slice(-2).join(": ")];
+  const isCut =
+    UNFINISHED.test(text) ||
+    text.split('"').length % 2 === 0 ||
+    [...CAUSE_KEYWORDS, ...OPENINGS].some((words) => words.startsWith(clause) || words.startsWith(lastTwo)) ||
+    OPENINGS.some((words) => clause.startsWith(words) && !clause.endsWith(")"));
+  return isCut ? { ...failure, reason: "cut" } : failure;
 }
 
 /** The start of a match, up to what a log format may have escaped, so that it is found in the line as written. */

@@ -1,5 +1,6 @@
 import type { Cause, Reason } from "../../model/facts.js";
 import { CAUSES, REASONS, type Vocabulary } from "./causes.js";
+import { STATUSES } from "./statuses.js";
 
 /** As urllib3, aiohttp, the JDK, OkHttp, Netty and Node's tunnel agent say that a proxy did not connect them. */
 const NO_TUNNEL =
@@ -30,30 +31,29 @@ const OF_THE_LANGUAGE: [Cause, RegExp][] = [
 ];
 
 /** How each library gives the status of an answer, as a number or as its name. */
-function status(code: number, name: string): RegExp {
+function status(code: number): [Cause, RegExp] {
+  const { name, cause } = STATUSES[code] ?? { name: "Error", cause: "other" };
   const before = String.raw`code[=:] ?|Code: |"code":|'code': |Exception: \(|Received |HTTP |Error: |Error\(`;
   const names = `${name}|${name.replaceAll(" ", "")}`;
-  return new RegExp(String.raw`(?:${before})${code}\b|(?:Message: |Error: |status code '|API)(?:${names})(?:Error)?\b`);
+  return [
+    cause,
+    new RegExp(String.raw`(?:${before})${code}\b|(?:Message: |Error: |status code '|API)(?:${names})(?:Error)?\b`),
+  ];
 }
 
 /** These count only where the server's own sentence is missing. */
 const OF_THE_STATUS: [Cause, RegExp][] = [
   ["not-served", /404 page not found/],
-  ["unauthorized", status(401, "Unauthorized")],
-  ["forbidden", status(403, "Forbidden")],
-  ["routine", status(409, "Conflict")],
-  ["routine", status(410, "Gone")],
-  ["throttled", status(429, "Too Many Requests")],
-  ["unavailable", status(503, "Service Unavailable")],
-  ["slow", status(504, "Gateway Timeout")],
+  ...[401, 403, 409, 410, 429, 503, 504].map(status),
   ["deadline", /TimeoutException|TimeoutError|deadline has elapsed|TimedOut/],
 ];
 
 /** For a list or a watch this means that the resource is not served, and for one object only that it is absent. */
-export const NOT_FOUND = status(404, "Not Found");
+export const [, NOT_FOUND] = status(404);
 
 const MORE_REASONS: Partial<Record<Cause, [Reason, RegExp][]>> = {
   tls: [
+    ["strict-x509", /Missing (?:Authority|Subject) Key Identifier|does not include key usage|not marked critical/],
     ["certificate-expired", /Expired|NotAfter|(?:validity|timestamp) check failed/],
     ["wrong-name", /not verified|No subject alternative|NotValidForName|altnames|(?:Hostname|address) mismatch/],
     ["not-tls", /WRONG_VERSION_NUMBER|NotSslRecord/],

@@ -202,4 +202,16 @@ export const LOGGED: readonly LastWords[] = [
   },
 ];
 
-export const LAST_WORDS_KEYWORDS: string[] = [...PRINTED, ...LOGGED].flatMap(({ keywords }) => keywords);
+export const LAST_WORDS_KEYWORDS: string[] = [
+  ...[
+    "panic: ",
+    "fatal error: ",
+    "level=fatal",
+    '":"fatal"',
+    "[FATAL]",
+    "\tFATAL\t",
+    "running manager",
+    "command failed",
+  ],
+  ...[...PRINTED, ...LOGGED].flatMap(({ keywords }) => keywords),
+];

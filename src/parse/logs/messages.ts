@@ -1,12 +1,16 @@
 import type { Fact, Statement } from "../../model/facts.js";
+import { distinct } from "../../util/known.js";
+import { complaintIn } from "../errors/complaint.js";
 import { leadingWords } from "../errors/failure.js";
+import { ERROR_KEYWORDS, readError } from "../errors/record.js";
 import { keywordTest } from "../input/keywords.js";
 import { METRIC_MESSAGES } from "../metrics/series.js";
+import { PASTED_KEYWORDS } from "../pasted.js";
 import { OTHER_CLIENT_MESSAGES } from "./clients/index.js";
 import { deathIn } from "./ending.js";
 import { LogRecord } from "./formats/record.js";
+import { LAST_WORDS_KEYWORDS } from "./last-words.js";
 import { CACHE_MESSAGES } from "./libraries/cache.js";
-import { apiError, CLIENT_MESSAGES, UNPLACED_401 } from "./libraries/client.js";
 import { CONTROLLER_RUNTIME_MESSAGES } from "./libraries/controller-runtime.js";
 import { CSI_MESSAGES } from "./libraries/csi.js";
 import { HEALTH_MESSAGES } from "./libraries/health.js";
@@ -14,36 +18,35 @@ import { INFORMER_MESSAGES } from "./libraries/informer.js";
 import { LEASE_MESSAGES } from "./libraries/lease.js";
 import { LIFECYCLE_MESSAGES } from "./libraries/lifecycle.js";
 import { controllerName } from "./libraries/reconcile.js";
-import { REFLECTOR_MESSAGES } from "./libraries/reflector.js";
 import { SETUP_MESSAGES } from "./libraries/setup.js";
 import { WAIT_MESSAGES } from "./libraries/waits.js";
-import { LAST_RESORT_MESSAGES, WORK_QUEUE_MESSAGES } from "./libraries/work-queue.js";
 import { PROGRAMS } from "./programs/index.js";
 import type { Message } from "./row.js";
 import { withTrust } from "./trust.js";
 
-/** The first row that reads a line wins, so exact messages come before the looser ones. */
-export const MESSAGES: readonly Message[] = [
+/** The first row that reads a line wins. These know a library's or a program's exact words. */
+const EXACT: readonly Message[] = [
   ...METRIC_MESSAGES,
   ...OTHER_CLIENT_MESSAGES,
   ...SETUP_MESSAGES,
   ...CACHE_MESSAGES,
   ...CONTROLLER_RUNTIME_MESSAGES,
-  ...REFLECTOR_MESSAGES,
   ...INFORMER_MESSAGES,
   ...LEASE_MESSAGES,
   ...HEALTH_MESSAGES,
   ...PROGRAMS.flatMap(({ messages }) => messages),
   ...CSI_MESSAGES,
-  ...WORK_QUEUE_MESSAGES,
-  ...CLIENT_MESSAGES,
-  ...WAIT_MESSAGES,
-  ...LIFECYCLE_MESSAGES,
-  ...LAST_RESORT_MESSAGES,
-  UNPLACED_401,
 ];
+/** These know words that many programs use, so an error that names its cause comes before them. */
+const LOOSE: readonly Message[] = [...WAIT_MESSAGES, ...LIFECYCLE_MESSAGES];
+export const MESSAGES: readonly Message[] = [...EXACT, ...LOOSE];
 
-export const MESSAGE_KEYWORDS: readonly string[] = [...new Set(MESSAGES.flatMap(({ keywords }) => keywords))];
+export const MESSAGE_KEYWORDS: readonly string[] = distinct([
+  ...MESSAGES.flatMap(({ keywords }) => keywords),
+  ...ERROR_KEYWORDS,
+  ...LAST_WORDS_KEYWORDS,
+  ...PASTED_KEYWORDS,
+]);
 
 /** What one line says. */
 export interface Reading extends Pick<Fact, "kind" | "words"> {
@@ -51,27 +54,30 @@ export interface Reading extends Pick<Fact, "kind" | "words"> {
   row?: Message;
 }
 
-const COMPLAINT: Statement = { type: "lifecycle", event: "complaint" };
 const hasKeyword = keywordTest(MESSAGE_KEYWORDS);
 const ANY_LINE = /^/;
 
 export function readMessage(line: string): Reading {
   const record = new LogRecord(line);
   const death = deathIn(record);
-  const reading = (hasKeyword(line) && readByRows(line, record)) || { statements: [] };
-  // Any API error that ends the process counts, also in words that no keyword covers.
-  const said = reading.row || !death ? reading.statements : [apiError(record) ?? []].flat();
-  const statements = [...withTrust(said, record), ...(death ? [death] : [])];
-  const isComplaint = statements.length === 0 && !reading.row && record.level === "error";
+  const reading = ((hasKeyword(line) || death) && readRecord(line, record)) || { statements: [] };
+  const said = withTrust(reading.statements, record);
+  const statements = [...said, ...(death ? [death] : complaintIn(record, said))];
   const [failure] = statements.flatMap((statement) => ("failure" in statement && statement.failure) || []);
   const words = [failure?.words, reading.words, death && leadingWords(record.message)].find(
     (it) => it && line.includes(it),
   );
-  return { ...reading, statements: isComplaint ? [COMPLAINT] : statements, words };
+  return { ...reading, statements, words };
 }
 
-function readByRows(line: string, record: LogRecord): Reading | undefined {
-  for (const row of MESSAGES) {
+function readRecord(line: string, record: LogRecord): Reading | undefined {
+  const exact = readByRows(EXACT, line, record);
+  const statements = exact ? undefined : readError(record);
+  return exact ?? (statements ? { statements } : readByRows(LOOSE, line, record));
+}
+
+function readByRows(rows: readonly Message[], line: string, record: LogRecord): Reading | undefined {
+  for (const row of rows) {
     const keyword = row.keywords.find((word) => line.includes(word));
     const match = keyword === undefined ? null : (row.pattern ?? ANY_LINE).exec(record.text);
     const said = match ? row.read(match, record) : undefined;

@@ -4,6 +4,7 @@ import { withoutStack } from "../errors/chain.js";
 import { clipAtWord } from "../errors/failure.js";
 import { type KeywordTest, keywordTest } from "../input/keywords.js";
 import type { EmitFact, Line } from "../line.js";
+import { PastedStatus } from "../pasted.js";
 import { clientMarkedIn } from "./clients/index.js";
 import { readStamp, type Stamp } from "./formats/header.js";
 import { Timeline, type When } from "./formats/timeline.js";
@@ -25,12 +26,19 @@ function quote(record: string, words = ""): string {
   return clipAtWord(text.slice(hit - fieldStart < 400 ? fieldStart : hit), QUOTE_LENGTH);
 }
 
+/** Whoever pastes a log into a report may set a line, or the words that matter, in bold, in italics or as code. */
+function withoutEmphasis(text: string): string {
+  const bare = /^[_`*]/.test(text) ? text.replace(/^(_{1,2}|`|\*(?![*\s]))(.+)\1$/, "$2") : text;
+  return bare.includes("**") ? bare.replace(/\*\*(?=\*?[^\s*])(.{1,4000}?)(?:\*\*|$)/g, "$1") : bare;
+}
+
 /** Turns the lines of one log into facts. */
 export class LogReader {
   private readonly timeline = new Timeline();
   private readonly repeats: Repeats;
   /** A repeated line has no first hit that it lacked before. */
   private readonly searched = new WeakSet<Reading>();
+  private readonly pasted = new PastedStatus();
   private linesRead = 0;
   private awaitedFirstHits = Object.keys(FIRST_HIT_MESSAGES);
   private hasFirstHit: KeywordTest = HAS_ANY_FIRST_HIT;
@@ -49,7 +57,7 @@ export class LogReader {
   read(written: Line): void {
     if (this.repeats.passesOver(written)) return;
     this.flush();
-    const safe = maskLoggedBody(written.text);
+    const safe = maskLoggedBody(withoutEmphasis(written.text));
     const line = safe === written.text ? written : { ...written, text: safe };
     const stamp = readStamp(line.text);
     this.state(this.repeats.read(line, stamp), line, stamp, 1);
@@ -79,7 +87,7 @@ export class LogReader {
     const { kind = "log", words, statements: said } = reading;
     const isNew = said.length === 0 || !this.searched.has(reading);
     if (isNew && said.length > 0) this.searched.add(reading);
-    const statements = isNew ? [...said, ...this.firstHits(read.text)] : said;
+    const statements = isNew ? [...said, ...this.firstHits(read.text), ...this.pasted.read(read.text)] : said;
     const text = quote(read.text, words);
     // A line that says nothing else still shows how long the process ran, and may be its last words.
     for (const statement of statements.length === 0 && text.trim() !== "" ? ALIVE : statements) {

@@ -39,7 +39,7 @@ const MOST_PATTERNS = 32;
 /** A capital is no part of a word, so that klog's level stays apart from its date. */
 const WORD = /([a-z0-9][\w.-]*)/;
 /** What may differ between two statements of one form. */
-const DETAILS = new Set(["text", "words", "seconds", "ownedPod"]);
+const DETAILS = new Set(["text", "words", "seconds", "ownedPod", "object"]);
 
 /** What lines were read as, by their text without its time. The logs of one diagnosis share it, as replicas log alike. */
 export type Readings = Map<string, Reading>;
@@ -81,7 +81,7 @@ export class Repeats {
     const known = this.readings.get(key);
     const read = { line, reading: known ?? readMessage(text) };
     if (read.reading.statements.some(bordersRun)) this.forget(this.pid);
-    if (known || !read.reading.row) return read;
+    if (known || (!read.reading.row && read.reading.statements.length === 0)) return read;
     if (this.readings.size >= REMEMBERED_LINES) this.readings.clear();
     this.readings.set(key, read.reading);
     if (read.reading.statements.length > 0) this.learn(read);

@@ -1,9 +1,9 @@
-import type { Cause, Failure, Reason, Target } from "../../model/facts.js";
-import type { Evidence } from "../../model/report.js";
+import type { Cause, Denial, Failure, Reason, Target } from "../../model/facts.js";
+import type { Evidence, Step } from "../../model/report.js";
 import { isLease, lastOf, type Run, type TrackedFailure } from "../../startup/index.js";
 import { distinct } from "../../util/known.js";
 import { step } from "./next-steps.js";
-import { shared, subjectOf } from "./phrases.js";
+import { argument, qualified, shared, subjectOf } from "./phrases.js";
 import { quoteAll } from "./quotes.js";
 import type { Draft, Symptom } from "./rule.js";
 
@@ -31,6 +31,11 @@ export function isFirstHand({ failure, seen }: TrackedFailure): boolean {
 
 export function isOfInformer({ during }: TrackedFailure): boolean {
   return during === "setup" || during === "list" || during === "watch";
+}
+
+/** An informer's, or a list or a watch that the program tells of in its own words. */
+export function isOfList(tracked: TrackedFailure): boolean {
+  return isOfInformer(tracked) || tracked.failure.isOfList === true;
 }
 
 export function isOfLease({ during, failure: { denial } }: TrackedFailure): boolean {
@@ -100,4 +105,13 @@ export function aboutConnection(
     confidence: isConfirmed ? "confirmed" : "likely",
     confirm: isConfirmed ? undefined : step(check, "kubectl get service kubernetes -n default"),
   };
+}
+
+export function canI(denial: Denial | undefined): Step {
+  const what = `${argument(denial?.verb, "list")} ${argument(denial && qualified(denial), "RESOURCE")}`;
+  const scope = denial?.namespace ? `-n ${argument(denial.namespace, "NAMESPACE")}` : "-A";
+  return step(
+    "",
+    `kubectl auth can-i ${what} ${scope} --as ${argument(denial?.user, "system:serviceaccount:NAMESPACE:NAME")}`,
+  );
 }

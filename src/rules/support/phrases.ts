@@ -1,11 +1,17 @@
 import type { Target } from "../../model/facts.js";
 import type { Subject } from "../../model/report.js";
-import { isNamed, kindOf, type Run } from "../../startup/index.js";
+import { findBuiltIn, isBuiltInGroup, isNamed, kindOf, type Run } from "../../startup/index.js";
 import { distinct } from "../../util/known.js";
 import { duration, joined, listed } from "../../util/words.js";
 
+/** A custom resource has its group, as does a custom Kind with a built-in one's name. */
 export function kindsOf(targets: Target[]): string[] {
-  return distinct(targets.filter(isNamed).map(kindOf));
+  const nameOf = (target: Target): string => {
+    const { kind, group = "" } = target;
+    const needsGroup = !isBuiltInGroup(group) && (kind === undefined || findBuiltIn(kind) !== undefined);
+    return joined([kindOf(target), needsGroup && group], ".");
+  };
+  return distinct(targets.filter(isNamed).map(nameOf));
 }
 
 /** Puts the names before a title that also stands without them. */
@@ -21,7 +27,7 @@ export function shared<T>(values: (T | undefined)[]): T | undefined {
 }
 
 export function subjectOf(targets: Target[]): Subject {
-  const kinds = kindsOf(targets);
+  const kinds = distinct(targets.filter(isNamed).map(kindOf));
   const common = (key: "group" | "version" | "resource" | "namespace"): string | undefined =>
     targets.every((target) => target[key] !== undefined) ? shared(targets.map((target) => target[key])) : undefined;
   return {

@@ -8,7 +8,7 @@ const OPEN_ENDED = new Set<Statement["type"]>(["api-error", "reconcile-error", "
 
 function failureKey(failure: Failure | undefined): string {
   return failure
-    ? `${failure.cause} ${failure.reason} ${failure.denial?.verb} ${failure.denial?.user} ${failure.host} ${failure.isFromLibrary}`
+    ? `${failure.cause} ${failure.reason} ${failure.denial?.verb} ${failure.denial?.user} ${failure.host} ${failure.isFromLibrary} ${failure.isOfList}`
     : "";
 }
 

@@ -78,6 +78,6 @@ function lastComplaint(seen: Sightings): Place | undefined {
   const errors = seen.everything.filter(
     ({ statement, last }) => last.kind === "log" && "failure" in statement && statement.failure,
   );
-  const place = lastOf([...errors, ...seen.events("lifecycle", "complaint")]);
+  const place = lastOf(errors);
   return (secondsBetween(place?.time, lastLine(seen)?.time) ?? 0) <= WINDING_DOWN_SECONDS ? place : undefined;
 }

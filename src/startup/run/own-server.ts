@@ -28,7 +28,9 @@ export function byServer(failures: TrackedFailure[], run: RunProgress): TrackedF
     // Wherever it arose, it is the connection's failure and no longer the reconcile's.
     if (repeats && outages.includes(it))
       return { ...it, during: it.during === "reconcile" ? "request" : it.during, isOutage: true };
-    return isAside(it) && it.failure.host !== undefined && !isOwn(it.failure) ? { ...it, isOfOtherServer: true } : it;
+    // A conversion webhook's host is one that the API server dialled.
+    const isDialled = it.failure.host !== undefined && it.failure.cause !== "conversion-webhook";
+    return isAside(it) && isDialled && !isOwn(it.failure) ? { ...it, isOfOtherServer: true } : it;
   });
 }
 

@@ -53,6 +53,8 @@ const SIGNS = {
   unplaced401s: sign("unplaced-401", { holds: keepsRecurring }),
   awaits: sign("await", { variety: "open-ended", holds: isLatestOfItsObject }),
   informersRunTwice: sign("informer-run-twice", { holds: () => true }),
+  /** Whether one was opened again since is for its rule to say. */
+  endedWatches: sign("watch-ended", { key: ({ target }) => [targetKey(target)], holds: () => true }),
   discardedLogs: sign("log-discarded", { holds: () => true }),
   /** Errors in the program's own words that go on to the end. */
   complaints: sign("complaint", {

@@ -12,6 +12,12 @@ import { readClassName } from "./java-client.js";
 export const FABRIC8_LIBRARY: ClientLibrary = {
   name: "fabric8",
   language: "Java",
+  deadWatch: {
+    timeout:
+      "fabric8 pings its WebSockets every kubernetes.websocket.ping.interval, 30000 ms by default. A plain Watcher must watch again from onClose().",
+    confirm:
+      "Log informer.isWatching() and lastSyncResourceVersion(), and change an object: on a dead watch the version stands still.",
+  },
   dump: "threads",
   logging: "Set the logger io.fabric8.kubernetes.client.informers to DEBUG",
   catching: "To see an informer's errors in code, give it an exceptionHandler, or wait on its stopped().",
@@ -131,7 +137,7 @@ export const FABRIC8: Client = {
       read: (_, record) =>
         ["unreachable", "tls"].includes(readThrown(record.line).failure.cause)
           ? informerFailed(record, { phase: "watch" })
-          : undefined,
+          : ROUTINE,
     },
     {
       // The chain of fields begins with the event or the list, and the class after that is the watched one.

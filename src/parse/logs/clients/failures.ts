@@ -1,5 +1,6 @@
 import type { Failure, Statement, Target } from "../../../model/facts.js";
 import { mergeKnown } from "../../../util/known.js";
+import { markedIfCut } from "../../errors/failure.js";
 import { readThrown, type Thrown } from "../../errors/thrown.js";
 import { isFatal } from "../ending.js";
 import type { LogRecord } from "../formats/record.js";
@@ -14,7 +15,8 @@ interface Informer {
 }
 
 export function informerFailed(record: LogRecord, informer: Informer = {}): Statement {
-  const { failure, request } = readThrown(record.line, true);
+  const { failure: thrown, request, links } = readThrown(record.line, true);
+  const failure = links.length === 1 && !record.text.includes("Exception") ? markedIfCut(thrown, thrown.text) : thrown;
   const verb = failure.denial?.verb || request?.verb || informer.phase;
   const phase = verb === "watch" ? "watch" : "list";
   const target = mergeKnown<Target>(request?.discovery ? undefined : failure.target, informer.target);
@@ -24,7 +26,12 @@ export function informerFailed(record: LogRecord, informer: Informer = {}): Stat
   // What would be routine is a fault where the informer does not go on after it.
   const cause = informer.isFinal && failure.cause === "routine" ? "other" : failure.cause;
   const isFinal = informer.isFinal || undefined;
-  return { type: "informer-error", phase, target, failure: { ...failure, cause, denial, isFinal, ownServer: true } };
+  return {
+    type: "informer-error",
+    phase,
+    target,
+    failure: { ...failure, cause, denial, isFinal, ownServer: true },
+  };
 }
 
 export function leaseFailed(record: LogRecord, lease: string | undefined): Statement {
@@ -71,7 +78,7 @@ const IN_INFORMER =
 export function clientFailed(record: LogRecord): Said {
   const thrown = readThrown(record.line);
   const { failure, request } = thrown;
-  if (failure.cause === "routine") return ROUTINE;
+  if (failure.cause === "routine") return failure.reason ? [] : ROUTINE;
   if (IN_RECONCILE.test(record.line)) return reconcileFailed(record);
   // A program that logs an error this quietly has expected it.
   if (record.informational && !failure.denial) return [];

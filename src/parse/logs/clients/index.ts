@@ -54,10 +54,13 @@ export const OTHER_CLIENT_MESSAGES: Message[] = CLIENTS.flatMap(({ library, mess
 const LANGUAGES: [Language, RegExp][] = [
   [
     "Java",
-    /\.java:\d{1,6}\)|(?:INFO|WARN|ERROR) {1,2}(?:\d{1,7} --- \[|\[[\w.]{1,200}\] \(|[\w.]{0,200}[A-Z]\w{1,80}(?::\d{1,5})? - )/,
+    /\.java:\d{1,6}\)|(?:INFO|WARN|ERROR) {1,2}(?:\d{1,7} --- \[|\[[\w.]{1,200}\] \(|[\w.]{0,200}[A-Z]\w{1,80}(?::\d{1,5})? - )|"(?:thread_name|threadName|loggerClassName|loggerFqcn)":/,
   ],
   ["Python", /Traceback \(most recent call|^(?:INFO|WARNING|ERROR):[\w.]{1,100}:/],
-  ["Rust", /(?:INFO|WARN|ERROR) \w{1,60}::[\w:]{1,200}: |panicked at /],
+  [
+    "Rust",
+    /(?:INFO|WARN|ERROR) (?:[\w ]{1,80}(?:\{[^}]{0,600}\})?: ?){0,6}\w{1,60}::[\w:]{1,200}: |"target":"\w{1,60}::|panicked at /,
+  ],
   ["Node", /\.[cm]?js:\d{1,7}:\d/],
   [".NET", /^(?:info|warn|fail): [\w.]{1,200}\[\d{1,9}\]/],
   ["Ruby", /\.rb:\d{1,6}:in /],

@@ -22,6 +22,11 @@ export const JAVA_CLIENT: Client = {
   library: {
     name: "the Java client",
     language: "Java",
+    deadWatch: {
+      timeout:
+        "Pass params.timeoutSeconds on to the call that the informer is given. Its read time-out must be 0, so set pingInterval() on the OkHttpClient too.",
+      confirm: "Log informer.lastSyncResourceVersion(), and change an object: on a dead watch it stands still.",
+    },
     dump: "threads",
     logging: "Set the logger io.kubernetes.client.informer to DEBUG",
     catching:

@@ -41,6 +41,10 @@ export const KOPF: Client = {
   library: {
     name: "kopf",
     language: "Python",
+    deadWatch: {
+      timeout: "Set settings.watching.server_timeout and a longer client_timeout; neither is set by default.",
+      confirm: "Run it with --debug, and change an object: on a dead watch nothing is logged for it.",
+    },
     logging: "Start kopf with --verbose",
     stops: "kopf gives up a watcher after nine attempts, and its process may stay up without it.",
     fixes: {

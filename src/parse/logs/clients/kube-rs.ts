@@ -25,6 +25,11 @@ export const KUBE_RS: Client = {
   library: {
     name: "kube-rs",
     language: "Rust",
+    deadWatch: {
+      timeout:
+        "watcher::Config::timeout() sets how long one watch lasts, 290s by default. Keep polling the stream after an error.",
+      confirm: "Log each item of the watcher's stream, and change an object: a dead watch yields nothing.",
+    },
     logging: "Set RUST_LOG=info,kube=debug",
     catching:
       "To see a watcher's errors, log each Err of its stream with {:?}: the Display form may leave out the cause.",

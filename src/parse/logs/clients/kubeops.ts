@@ -5,7 +5,15 @@ import { readClassName } from "./java-client.js";
 
 // https://github.com/dotnet/dotnet-operator-sdk/tree/main/src/KubeOps.Operator/Watcher
 export const KUBEOPS: Client = {
-  library: { name: "KubeOps", language: ".NET", logging: "Set Logging__LogLevel__KubeOps=Debug" },
+  library: {
+    name: "KubeOps",
+    language: ".NET",
+    deadWatch: {
+      timeout: "KubeOps sets no time-out on a watch: it opens the next one only when the connection ends.",
+      confirm: 'Change an object: on a dead watch no "Received watch event" is logged for it.',
+    },
+    logging: "Set Logging__LogLevel__KubeOps=Debug",
+  },
   mark: /\bKubeOps\.\w|\bk8s\.(?:Autorest|Kubernetes)\b/,
   agent: /^kubernetes-csharp\//,
   messages: [

@@ -11,6 +11,11 @@ export const CLIENT_NODE: Client = {
   library: {
     name: "client-node",
     language: "Node",
+    deadWatch: {
+      timeout:
+        "client-node 1.4 sets no time-out: pass timeoutSeconds in the query of Watch.watch(), and watch again from its done callback. From 2.0 an informer renews its watch every 30s.",
+      confirm: "Log informer.latestResourceVersion(), and change an object: on a dead watch it stands still.",
+    },
     catching:
       'To see an informer\'s errors, listen with informer.on("error", …): start() resolves even when the list fails.',
     stops: "client-node stops an informer at any error but 410 Gone, until the program calls start() again.",

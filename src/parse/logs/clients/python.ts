@@ -10,6 +10,11 @@ export const PYTHON_CLIENT: Client = {
   library: {
     name: "the Python client",
     language: "Python",
+    deadWatch: {
+      timeout:
+        "Pass timeout_seconds and a longer _request_timeout to Watch().stream(), and call it in a loop: with timeout_seconds it does not open the watch again by itself.",
+      confirm: "Log the Watch's resource_version, and change an object: on a dead watch it stands still.",
+    },
     catching: "To see a watch's errors, catch ApiException around the loop over Watch().stream(), and log its body.",
     stops: "the Python client raises a watch's error to its caller, and does not try again.",
   },

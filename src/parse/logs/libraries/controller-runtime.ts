@@ -50,21 +50,6 @@ function syncTimeout(_: RegExpExecArray, record: LogRecord): Statement[] {
   ];
 }
 
-function sourceError(_: RegExpExecArray, record: LogRecord): Statement {
-  const failure = classifyFailure(record.error ?? record.text);
-  const [kind, ...group] = (record.field("kind") ?? "").split(".");
-  const named = /^[A-Z]\w{0,100}$/.test(kind ?? "") ? { kind, group: group.join(".") } : undefined;
-  const target = mergeKnown<Target>(named, failure.target);
-  const cause = failure.cause === "other" ? classifyFailure(record.text).cause : failure.cause;
-  const isMissingKind = cause === "other" && record.text.includes("if kind is a CRD");
-  return {
-    type: "informer-error",
-    phase: "setup",
-    target,
-    failure: { ...failure, cause: isMissingKind ? "not-served" : cause },
-  };
-}
-
 /** https://github.com/kubernetes-sigs/controller-runtime/blob/v0.24.1/pkg/internal/controller/controller.go */
 export const CONTROLLER_RUNTIME_MESSAGES: Message[] = [
   {
@@ -129,20 +114,20 @@ export const CONTROLLER_RUNTIME_MESSAGES: Message[] = [
     read: syncTimeout,
   },
   {
-    keywords: ["if kind is a CRD", "registered to the Scheme", "get informer from cache"],
-    samples: {
-      "controller-runtime from 0.6":
-        '"if kind is a CRD, it should be installed before calling Start" kind="Invoice.a.b"',
-      "controller-runtime from 0.12": '"failed to get informer from cache" error="context deadline exceeded"',
-    },
-    read: sourceError,
-  },
-  {
-    keywords: ["uccessfully Reconciled", "Reconcile successful"],
+    keywords: ["uccessfully Reconciled", "Reconcile succe", "Successfully synced"],
+    pattern:
+      /uccessfully Reconciled|Reconcile succe(?:ssful|eded)|Successfully synced(?: '|" (?:resource|object)Name=)/,
     samples: {
       "controller-runtime 0.6": '"Successfully Reconciled" controller="order"',
       "controller-runtime from 0.16": '"Reconcile successful" controller="order"',
+      "sample-controller": "Successfully synced 'shop/orders'",
+      "knative.dev/pkg": "Reconcile succeeded",
     },
     read: (_, record) => ({ type: "controller", event: "reconciled", name: controllerName(record) }),
+  },
+  {
+    keywords: ["SetLogger(...) was never"],
+    samples: { "controller-runtime from 0.15": "log.SetLogger(...) was never called; logs will not be displayed." },
+    read: () => ({ type: "log-discarded" }),
   },
 ];

@@ -1,8 +1,9 @@
-import type { Statement } from "../../../model/facts.js";
-import { readApiUrl, TYPE } from "../../errors/target.js";
+import type { Cause, Statement } from "../../../model/facts.js";
+import { classifyFailure } from "../../errors/failure.js";
+import { errorAfter, informerError, typeOf } from "../../errors/record.js";
+import { readApiUrl, readType, TYPE } from "../../errors/target.js";
 import { durationSeconds } from "../formats/duration.js";
-import { asName, type Message } from "../row.js";
-import { typeOf } from "./reflector.js";
+import { asName, type Message, ROUTINE } from "../row.js";
 
 type Progress = Extract<Statement, { type: "informer" }>["event"];
 
@@ -14,7 +15,10 @@ const PROGRESS: Record<string, Progress> = {
   "Watch close": "watching",
 };
 
-/** What client-go's informers say of their progress, most of it only at a raised verbosity. */
+/** A watch ends for many harmless reasons, and the relist that follows reports any that last. Only these never go away. */
+const BREAKS_A_WATCH = new Set<Cause>(["decode", "scheme", "conversion-webhook", "cache-behind"]);
+
+/** What client-go says of its informers' progress, most of it only at a raised verbosity. */
 export const INFORMER_MESSAGES: Message[] = [
   {
     keywords: Object.keys(PROGRESS),
@@ -70,5 +74,63 @@ export const INFORMER_MESSAGES: Message[] = [
         target && { type: "informer", event: "watching", target, streaming: text.includes("sendInitialEvents=true") }
       );
     },
+  },
+  {
+    keywords: ["Throttling request", "Waited for", "Waited before"],
+    pattern:
+      /(?:Throttling request took|Waited for) ([\d.hmsµ]{2,40})(?:,| due to client-side).{0,200}request: |Waited before sending request/,
+    samples: {
+      "client-go to 0.20": "Throttling request took 1.2s, request: GET:https://10.96.0.1:443/apis/apps/v1",
+      "client-go 0.21 to 0.32": "Waited for 1.2s due to client-side throttling, request: GET:https://10.96.0.1:443/api",
+      "client-go from 0.33": '"Waited before sending request" delay="1.2s" URL="https://10.96.0.1:443/api"',
+    },
+    read: ([, delay], record) => ({
+      type: "throttled",
+      seconds: durationSeconds(delay ?? record.field("delay") ?? ""),
+      discovery: readApiUrl(record.text)?.target === undefined,
+    }),
+  },
+  {
+    // The fallback quotes an error, even a 403, that the list after it may not have.
+    keywords: ["alling back to"],
+    pattern: /watch-?list.{0,80}alling back to/,
+    samples: { "client-go from 0.29": "The watchlist request ended with an error, falling back to the standard LIST" },
+    read: () => ROUTINE,
+  },
+  {
+    keywords: [" ended with", " closed with"],
+    pattern: new RegExp(`watch of (${TYPE}) (?:ended|closed) with|watch ended with error`),
+    samples: {
+      "client-go to 0.32": "reflector.go:229: watch of *v1.Pod ended with: too old resource version: 7 (9)",
+      "client-go from 0.33": '"Warning: watch ended with error" type="*v1.Pod" err="very short watch"',
+    },
+    read([words, type], record) {
+      const [target, error] = [typeOf(record, type), errorAfter(words, record)];
+      return BREAKS_A_WATCH.has(classifyFailure(error).cause)
+        ? informerError("watch", target, error)
+        : { type: "informer-error", phase: "watch", target, failure: { cause: "routine", text: "" } };
+    },
+  },
+  {
+    // Old releases log an object that they cannot decode from the stream's own goroutine, and try it again for ever.
+    keywords: ["Unable to decode an event"],
+    pattern: /Unable to decode an event from the watch stream: (.{1,4000})/,
+    samples: {
+      "client-go 0.18": "Unable to decode an event from the watch stream: v1.Invoice: error found in #10 byte",
+    },
+    read([, error = ""]) {
+      if (classifyFailure(error).cause !== "decode") return ROUTINE;
+      return informerError("watch", readType(/watch event: (\w{1,60}\.[A-Z]\w{0,100})/.exec(error)?.[1]), error);
+    },
+  },
+  {
+    // It drops each such event, so the cache goes stale while the watch stays open.
+    keywords: ["watch event object"],
+    pattern: new RegExp(`expected type (${TYPE}), but watch event object had|Unexpected watch event object type`),
+    samples: {
+      "client-go 0.18 to 0.29": "reflector.go:229: expected type *v1.Pod, but watch event object had type *v1.Node",
+      "client-go 0.37": '"Unexpected watch event object type" expectedType="*v1.Pod" actualType="*v1.Node"',
+    },
+    read: ([words, type], record) => informerError("watch", readType(type ?? record.field("expectedType")), words),
   },
 ];

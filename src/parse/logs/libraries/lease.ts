@@ -1,19 +1,10 @@
-import type { Statement } from "../../../model/facts.js";
-import { classifyFailure } from "../../errors/failure.js";
+import { LEASE } from "../../errors/activities.js";
 import { isFatal } from "../ending.js";
 import type { LogRecord } from "../formats/record.js";
-import { after, asName, type Message, ROUTINE } from "../row.js";
-
-const LEASE = String.raw`(?: {1,2}([\w.-]{0,253}\/[\w.:-]{0,252}\w))?`;
+import { asName, type Message, ROUTINE } from "../row.js";
 
 function leaseOf(record: LogRecord, inMessage: string | undefined): string | undefined {
   return asName(inMessage ?? record.field("lock")) || undefined;
-}
-
-function leaseFailure(event: "error" | "renew-failed", match: RegExpExecArray, record: LogRecord): Statement {
-  const printed = after(record, match[0]);
-  const failure = classifyFailure(record.passage(match[0]) === record.error ? printed : (record.error ?? printed));
-  return { type: "lease", event, lease: leaseOf(record, match[1]), failure };
 }
 
 /** https://github.com/kubernetes/client-go/blob/v0.35.0/tools/leaderelection/leaderelection.go */
@@ -63,28 +54,11 @@ export const LEASE_MESSAGES: Message[] = [
     }),
   },
   {
-    keywords: ["renew lease"],
-    pattern: new RegExp(`[Ff]ailed to renew lease${LEASE}`),
-    samples: { "client-go from 0.18": "failed to renew lease shop/orders: timed out waiting for the condition" },
-    read: (match, record) => leaseFailure("renew-failed", match, record),
-  },
-  {
     // A slower path follows the first, and releasing the lease is part of a shutdown.
     keywords: ["to update l", "to release l"],
     pattern: /Failed to (?:update (?:lock|lease) optimi|release (?:lock|lease))/,
     samples: { "client-go from 0.30": "Failed to update lock optimistically: EOF, falling back to slow path" },
     read: () => ROUTINE,
-  },
-  {
-    keywords: ["rror retrieving", "rror initially", "to update l"],
-    pattern: new RegExp(
-      `(?:[Ee]rror (?:retrieving (?:resource|lease) lock|initially creating (?:leader election record|lease lock))|Failed to update (?:lock|lease)(?=[:"]))${LEASE}`,
-    ),
-    samples: {
-      "client-go to 0.34": "error retrieving resource lock shop/orders: Unauthorized",
-      "client-go from 0.35": '"Error initially creating lease lock" err="Unauthorized" lock="shop/orders"',
-    },
-    read: (match, record) => leaseFailure("error", match, record),
   },
   {
     keywords: ["election lost", "ost leader", "eadership lost"],

@@ -1,9 +1,8 @@
 import type { Statement } from "../../../model/facts.js";
-import { deathIn } from "../ending.js";
+import { reconcileError } from "../../errors/record.js";
 import type { LogRecord } from "../formats/record.js";
-import { LAST_WORDS_KEYWORDS } from "../last-words.js";
-import { asName, type Message } from "../row.js";
-import { apiError } from "./client.js";
+import { asName, type Message, ROUTINE } from "../row.js";
+import { listerMiss } from "./lister.js";
 
 type Purpose = Extract<Statement, { type: "server" }>["purpose"];
 
@@ -103,43 +102,20 @@ export const LIFECYCLE_MESSAGES: Message[] = [
     read: () => ({ type: "lifecycle", event: "quit" }),
   },
   {
-    // Whether a line ends the process is read from every record. These only find such lines in a big log.
-    keywords: [
-      "panic: ",
-      "fatal error: ",
-      "level=fatal",
-      '":"fatal"',
-      "[FATAL]",
-      "\tFATAL\t",
-      "running manager",
-      "command failed",
-      ...LAST_WORDS_KEYWORDS,
-    ],
-    samples: { "Go's runtime": "panic: runtime error: index out of range" },
-    read: (_, record) => (deathIn(record) ? [apiError(record) ?? []].flat() : undefined),
-  },
-  // What `kubectl describe pod` says is often pasted beside the log.
-  {
-    keywords: ["failed liveness", "failed startup"],
-    pattern: /Container \S{1,100} failed (?:liveness|startup) probe/,
-    samples: { "the kubelet": "Container manager failed liveness probe, will be restarted" },
-    read: ([message]) => ({ type: "observation", observation: { type: "pod-event", reason: "Killing", message } }),
+    keywords: ["Unhandled Error"],
+    samples: { "apimachinery from 0.31": '"Unhandled Error" err="no price" logger="UnhandledError"' },
+    read: (_, record) => (record.text.includes("no longer exists") ? ROUTINE : reconcileError(record)),
   },
   {
-    keywords: ["CrashLoopBackOff"],
-    pattern: /^\s{0,16}[Rr]eason: {1,16}CrashLoopBackOff/,
-    samples: { "kubectl describe": "      Reason:       CrashLoopBackOff" },
-    read: () => ({ type: "observation", observation: { type: "container", reason: "CrashLoopBackOff" } }),
+    keywords: ['" not found'],
+    samples: { "every generated lister": 'daemonset.apps "disk" not found' },
+    read: (_, record) => listerMiss(record),
   },
   {
-    keywords: ["OOMKilled"],
-    pattern: /^\s{0,16}[Rr]eason: {1,16}OOMKilled/,
-    samples: { "kubectl describe": "      Reason:       OOMKilled" },
-    read: () => ({ type: "observation", observation: { type: "container", reason: "OOMKilled" } }),
+    keywords: ["context canceled"],
+    samples: { "Go's context package": "request aborted: context canceled" },
+    read: () => ({ type: "lifecycle", event: "canceled" }),
   },
 ];
 
-/** Whether a pod's event says that the kubelet killed the container for its probes. */
-export function isProbeKill(message: string): boolean {
-  return /failed (?:liveness|startup) probe/.test(message);
-}
+export { isProbeKill } from "../../pasted.js";
