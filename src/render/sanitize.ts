@@ -24,7 +24,7 @@ export function safeLine(text: string): string {
 }
 
 /** Masks last, so that a colour code in the middle of a secret cannot hide it. */
-function safeLines(text: string): string {
+export function safeLines(text: string): string {
   return maskSecrets(text.split(/\r?\n/).map(printable).join("\n"));
 }
 

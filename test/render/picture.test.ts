@@ -47,6 +47,39 @@ describe("the startup picture", () => {
     expect(rowOf(picture, "36 more")).toContain("synced");
   });
 
+  it("never folds away the heaviest or the slowest, however little room there is", () => {
+    const failing = (n) => ({ kind: `Bad${n}`, state: "failing", errors: { cause: `cause ${n}`, count: 1, atMs: [] } });
+    const informers = syncedInformers(30)
+      .map((informer) => ({ ...informer, heapBytes: 100_000 }))
+      .with(7, { kind: "Secret", state: "synced", heapBytes: 40e6, bytes: 9 })
+      .with(9, { kind: "Pod", state: "synced", startedMs: 0, syncedMs: 900 });
+    const picture = draw({ informers: [...informers, ...[1, 2, 3].map(failing)] }, { height: 10 });
+    expect(rowOf(picture, "Secret")).toContain("synced, 40 MB in memory");
+    expect(rowOf(picture, "Pod")).toContain("synced in 900ms");
+    expect(rowOf(picture, "28 more")).toContain("2.8 MB in memory");
+    const onTheWire = syncedInformers(30).with(7, { kind: "Secret", state: "synced", bytes: 40e6 });
+    expect(rowOf(draw({ informers: onTheWire }), "Secret")).toContain("40 MB");
+  });
+
+  it("shows the queues that hold something", () => {
+    const inProcess = [
+      { key: "shop/s1", seconds: 240, function: "example.com/app/src.fetch", location: "fetch.go:88" },
+    ];
+    const queues = [
+      { name: "idle", depth: 0, inProcess: [] },
+      { name: "source", depth: 3, freeWorkers: 0, inProcess },
+    ];
+    const picture = draw({ queues });
+    expect(rowOf(picture, "source")).toContain("○ 1 key in process, 3 keys waiting, no free worker");
+    expect(picture).toContain("shop/s1 for 4m in src.fetch (fetch.go:88)");
+    expect(picture).not.toContain("idle");
+  });
+
+  it("counts reflectors that have no informer", () => {
+    const dump = { informers: 0, watching: 30, listing: 0, retrying: 0, whole: true };
+    expect(draw({ dump })).toContain("shows 30 reflectors running: 30 watching.");
+  });
+
   it("folds the rows that have one fault, and names them", () => {
     const failing = (kind, cause) => ({ kind, state: "failing", errors: { cause, count: 6, atMs: [] } });
     const refused = Array.from({ length: 18 }, (_, n) => failing(`Kind${n}`, "forbidden"));

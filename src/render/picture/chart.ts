@@ -5,7 +5,7 @@ import { BEGAN, DONE, FAILED, type Mark } from "../symbols.js";
 import { type Row, type Section, timesOf } from "./row.js";
 
 const WAIT: Mark = { symbol: "─", tone: "dim" };
-export const LEGEND = `${BEGAN.symbol} began  ${WAIT.symbol} waiting  ${DONE.symbol} ready  ${FAILED.symbol} error`;
+const LEGEND = `${BEGAN.symbol} began  ${WAIT.symbol} waiting  ${DONE.symbol} ready  ${FAILED.symbol} error`;
 const MARGIN = 2;
 const GUTTER = 2;
 const TRACK = { least: 14, most: 40 };

@@ -1,5 +1,5 @@
 import { groupBy } from "../../util/group.js";
-import { someOf } from "../../util/words.js";
+import { byteSize, joined, someOf } from "../../util/words.js";
 import type { Row } from "./row.js";
 
 const MOST_NAMES = 6;
@@ -12,6 +12,9 @@ export interface Foldable {
   interest: number;
   /** What it has in common with those that it may be folded with, such as "synced" or "forbidden". */
   state: string;
+  /** It keeps its row however little room there is. */
+  isPinned?: boolean;
+  heapBytes?: number;
 }
 
 /**
@@ -24,6 +27,7 @@ export function fold(items: readonly Foldable[], room: number): Row[] {
   const single = items.filter((item) => !isFault(item) || (faults.get(item.state)?.length ?? 0) <= MOST_ALIKE);
   const telling = single.filter(({ interest }) => interest > 0).toSorted((a, b) => b.interest - a.interest);
   const kept = new Set(single.length <= room ? single : telling.slice(0, room));
+  for (const item of items) if (item.isPinned) kept.add(item);
   const folded = groupBy(
     items.filter((item) => !kept.has(item)),
     ({ state }) => state,
@@ -37,13 +41,18 @@ export function fold(items: readonly Foldable[], room: number): Row[] {
 function foldedRow(same: [Foldable, ...Foldable[]], total: number): Row {
   const rows = same.map(({ rows: [row] }) => row);
   const [{ state, interest, rows: first }] = same;
+  const heapBytes = same.reduce((sum, item) => sum + (item.heapBytes ?? 0), 0);
   const labels = rows.map(({ label }) => label);
   return {
     label: same.length === total ? `all ${total}` : `${same.length} more`,
     mark: first[0].mark,
-    status: state,
+    status: joined([state, heapBytes > 0 && inMemory(heapBytes)]),
     moments: rows.flatMap(({ moments }) => moments),
     pending: rows.some(({ pending }) => pending),
     ...(interest > 0 && { note: someOf(labels, MOST_NAMES) }),
   };
+}
+
+export function inMemory(heapBytes: number): string {
+  return `${byteSize(heapBytes)} in memory`;
 }

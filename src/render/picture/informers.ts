@@ -2,8 +2,8 @@ import type { InformerReport, InformerState } from "../../model/report.js";
 import { groupBy } from "../../util/group.js";
 import { byteSize, counted, duration, joined } from "../../util/words.js";
 import { BEGAN, DONE, FAILED, type Mark, STOPPED, UNKNOWN, WAITING } from "../symbols.js";
-import type { Foldable } from "./fold.js";
-import type { Row } from "./row.js";
+import { type Foldable, inMemory } from "./fold.js";
+import { type Row, withoutPath } from "./row.js";
 
 const MOST_HANDLERS = 3;
 const REQUESTED = "requested, not started";
@@ -28,8 +28,13 @@ export function informerLabels(informers: readonly InformerReport[]): string[] {
 
 export function informerItems(informers: readonly InformerReport[]): Foldable[] {
   const labels = informerLabels(informers);
+  const pinned = [
+    greatest(informers, ({ heapBytes, bytes }) => heapBytes ?? bytes ?? 0),
+    informers.find(({ slowest }) => slowest) ??
+      greatest(informers, ({ startedMs = Infinity, syncedMs = 0 }) => Math.round(syncedMs - startedMs)),
+  ];
   return informers.map((informer, index) => {
-    const { state, startedMs, syncedMs, errors, slowest, late, duplicate } = informer;
+    const { state, startedMs, syncedMs, errors, late, duplicate, heapBytes, requestedAt } = informer;
     const { mark, words, interest } = STATES[state];
     const row = {
       label: labels[index] ?? informer.kind,
@@ -42,13 +47,29 @@ export function informerItems(informers: readonly InformerReport[]): Foldable[] 
       ],
       pending: state === "failing" || state === "syncing",
       note: scopeOf(informer),
+      origin: requestedAt && `requested at ${requestedAt.location} (${withoutPath(requestedAt.function)})`,
       evidence: informer.evidence,
     };
     const handlers = handlerRows(informer);
-    const remarkable = slowest || handlers.length > 0 ? 2 : Number(Boolean(late || duplicate || errors));
+    const remarkable = handlers.length > 0 ? 2 : Number(Boolean(late || duplicate || errors));
     const alike = (state === "failing" && errors?.cause) || (informer.requested ? REQUESTED : words);
-    return { rows: [row, ...handlers], interest: interest || remarkable, state: alike };
+    return {
+      rows: [row, ...handlers],
+      interest: interest || remarkable,
+      state: alike,
+      isPinned: pinned.includes(informer),
+      heapBytes,
+    };
   });
+}
+
+/** Undefined where none stands out. */
+function greatest(
+  informers: readonly InformerReport[],
+  measure: (it: InformerReport) => number,
+): InformerReport | undefined {
+  const [first, second] = informers.toSorted((a, b) => measure(b) - measure(a));
+  return first && measure(first) > Math.max(0, second ? measure(second) : 0) ? first : undefined;
 }
 
 /** A handler that keeps up is no part of the start. */
@@ -58,7 +79,7 @@ function handlerRows({ handlers = [] }: InformerReport): Row[] {
     .toSorted((a, b) => b.backlog - a.backlog)
     .slice(0, MOST_HANDLERS)
     .map((handler) => ({
-      label: handler.function?.replace(/^[^([]{0,300}\//, "") ?? "a handler",
+      label: withoutPath(handler.function ?? "a handler"),
       mark: WAITING,
       status: `backlog of ${counted(handler.backlog, "event")}`,
       moments: [],
@@ -67,14 +88,14 @@ function handlerRows({ handlers = [] }: InformerReport): Row[] {
 }
 
 function statusOf(informer: InformerReport): string {
-  const { objects, bytes } = informer;
+  const { objects, bytes, heapBytes } = informer;
   return joined([
     progressOf(informer),
     informer.slowest && "slowest",
     informer.late && "started late",
     informer.duplicate && "duplicate",
     objects !== undefined && counted(objects, "object"),
-    bytes !== undefined && byteSize(bytes),
+    heapBytes ? inMemory(heapBytes) : bytes !== undefined && byteSize(bytes),
   ]);
 }
 
@@ -88,10 +109,11 @@ function progressOf({ state, startedMs, syncedMs, errors, requested }: InformerR
   return state === "unknown" ? `no errors, ${words}` : words;
 }
 
-function scopeOf({ namespace, labelSelector, fieldSelector }: InformerReport): string {
+function scopeOf({ namespace, labelSelector, fieldSelector, metadataOnly }: InformerReport): string {
   return joined([
     namespace && `in ${namespace}`,
     labelSelector && `labels ${labelSelector}`,
     fieldSelector && `fields ${fieldSelector}`,
+    metadataOnly && "metadata only",
   ]);
 }

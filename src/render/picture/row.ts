@@ -20,6 +20,8 @@ export interface Row {
   nested?: boolean;
   /** Said under the label, across the page. */
   note?: string;
+  /** The line of code that asked for it. Only HTML has room for that. */
+  origin?: string;
   evidence?: Evidence[];
 }
 
@@ -30,4 +32,9 @@ export interface Section {
 
 export function timesOf({ moments }: Row): number[] {
   return moments.flatMap(({ ms }) => (ms !== undefined && Number.isFinite(ms) ? Math.max(0, ms) : []));
+}
+
+/** A Go function with its package's name, but not its import path. */
+export function withoutPath(name: string): string {
+  return name.replace(/^[^([]{0,300}\//, "");
 }

@@ -7,7 +7,7 @@ import { chartLines } from "./chart.js";
 import { type Foldable, fold } from "./fold.js";
 import { informerItems } from "./informers.js";
 import type { Row, Section } from "./row.js";
-import { controllerItems, leaseRows, waiterItems } from "./waits.js";
+import { controllerItems, leaseRows, queueItems, waiterItems } from "./waits.js";
 
 /** How many informers get a row each before the healthy ones fold away; controllers and waits get half as many. */
 export const USUAL_ROOM = 20;
@@ -46,7 +46,8 @@ export function runToDraw(runs: readonly RunReport[]): RunReport | undefined {
 }
 
 export function showsSomething(run: RunReport): boolean {
-  return run.informers.length + run.controllers.length + run.waiters.length > 0 || Boolean(run.lease ?? run.dump);
+  const rows = run.informers.length + run.controllers.length + run.waiters.length + queueItems(run).length;
+  return rows > 0 || Boolean(run.lease ?? run.dump);
 }
 
 function heading(process: ProcessReport, run: RunReport, ordinal: string, { width, paint }: Page): string[] {
@@ -74,6 +75,7 @@ export function sectionsOf(run: RunReport, room: number | "all"): Section[] {
     { title: "Controllers", rows: rowsOf(controllerItems(run), 0.5) },
     { title: "Waits for sync", rows: rowsOf(waiterItems(run), 0.5) },
     { title: "Leader election", rows: leaseRows(run) },
+    { title: "Work queues", rows: rowsOf(queueItems(run), 0.25) },
   ];
 }
 

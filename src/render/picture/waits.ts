@@ -1,9 +1,9 @@
 import type { ControllerReport, RunReport, WaiterReport } from "../../model/report.js";
-import { duration, joined, someOf } from "../../util/words.js";
+import { counted, duration, joined, someOf } from "../../util/words.js";
 import { BEGAN, DONE, FAILED, type Mark, STOPPED, UNKNOWN, WAITING } from "../symbols.js";
 import type { Foldable } from "./fold.js";
 import { informerLabels } from "./informers.js";
-import type { Row } from "./row.js";
+import { type Row, withoutPath } from "./row.js";
 
 interface State {
   mark: Mark;
@@ -91,6 +91,36 @@ export function waiterItems({ waiters, verdict }: RunReport): Foldable[] {
     };
     return { rows: [row], interest, state: words };
   });
+}
+
+/** An empty queue says nothing, so it has no row. */
+export function queueItems({ queues = [] }: RunReport): Foldable[] {
+  return queues
+    .filter(({ depth, backingOff = 0, inProcess }) => depth + backingOff + inProcess.length > 0)
+    .map(({ name = "unnamed queue", depth, backingOff = 0, freeWorkers, inProcess }) => {
+      const isHeld = depth > 0 && freeWorkers === 0;
+      const status = joined([
+        inProcess.length > 0 && `${counted(inProcess.length, "key")} in process`,
+        depth > 0 && `${counted(depth, "key")} waiting`,
+        backingOff > 0 && `${counted(backingOff, "key")} backing off`,
+        isHeld && "no free worker",
+      ]);
+      const [oldest] = inProcess;
+      const note = joined(
+        [
+          oldest && `${oldest.key ?? "a key"} for ${duration(oldest.seconds * 1000)}`,
+          oldest?.function && `in ${withoutPath(oldest.function)}`,
+          oldest?.location && `(${oldest.location})`,
+        ],
+        " ",
+      );
+      const row = { label: name, mark: isHeld ? WAITING : BEGAN, status, moments: [], note };
+      return {
+        rows: [row],
+        interest: isHeld ? 2 : Number(backingOff > 0),
+        state: isHeld ? "no free worker" : "working",
+      };
+    });
 }
 
 export function leaseRows({ lease }: RunReport): Row[] {
