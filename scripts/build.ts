@@ -1,9 +1,10 @@
-/** Builds dist/, which is all that the npm package needs: it installs no other package. */
+/** Builds dist/: the web page, and all that the npm package needs, since it installs no other package. */
 import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { transformSync } from "esbuild";
 import { bundleProgram, COMMONJS, ROOT } from "./bundle.js";
 import { licenseNotices } from "./licenses.js";
+import { buildPage } from "./page.js";
 
 const DIST = join(ROOT, "dist");
 
@@ -20,9 +21,13 @@ const files = modules.map(({ name, code }) => {
   const minifyIdentifiers = main.includes(`from"./${name}"`);
   return { name, code: transformSync(code, { ...COMMONJS, minifyWhitespace: true, minifyIdentifiers }).code };
 });
-const built = [...files, { name: "THIRD_PARTY_LICENSES", code: licenseNotices(ROOT, inputs) }];
+const built = [
+  ...files,
+  { name: "THIRD_PARTY_LICENSES", code: licenseNotices(ROOT, inputs) },
+  { name: "page/index.html", code: await buildPage(process.env.INFORMER_DOCTOR_REPOSITORY) },
+];
 
-mkdirSync(DIST, { recursive: true });
+mkdirSync(join(DIST, "page"), { recursive: true });
 // Others may be running the program at this moment, so a file is replaced in one step.
 for (const { name, code } of built) {
   writeFileSync(join(DIST, `${name}.${process.pid}.tmp`), code);
@@ -30,6 +35,6 @@ for (const { name, code } of built) {
 }
 // What an earlier build left would be packed too.
 for (const present of readdirSync(DIST)) {
-  const isStale = !present.endsWith(".tmp") && !built.some(({ name }) => name === present);
+  const isStale = !present.endsWith(".tmp") && !built.some(({ name }) => name.split("/")[0] === present);
   if (isStale) rmSync(join(DIST, present), { recursive: true, force: true });
 }

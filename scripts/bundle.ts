@@ -27,7 +27,7 @@ export async function bundleProgram(options: BuildOptions): Promise<Bundle> {
   });
 }
 
-async function bundle(options: BuildOptions): Promise<Bundle> {
+export async function bundle(options: BuildOptions): Promise<Bundle> {
   const { outputFiles, metafile } = await build({
     absWorkingDir: ROOT,
     outdir: "dist",

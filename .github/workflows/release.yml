@@ -20,6 +20,7 @@ jobs:
     env:
       TAG: ${{ github.ref_name }}
       HOMEPAGE: ${{ github.server_url }}/${{ github.repository }}
+      INFORMER_DOCTOR_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -36,11 +37,12 @@ jobs:
             exit 1
           fi
       - run: npm ci
-      - name: Build the archives, the krew manifest and the npm package
+      - name: Build the archives, the krew manifest, the npm package and the page
         run: |
           npm run build:krew -- --homepage "$HOMEPAGE" --base-url "$HOMEPAGE/releases/download/$TAG"
           release/linux_amd64/kubectl-informer_doctor explain rbac-forbidden
           npm pack --pack-destination release
+          cp dist/page/index.html release/informer-doctor.html
       - name: Attach them to the release
         env:
           GH_TOKEN: ${{ github.token }}
@@ -49,7 +51,26 @@ jobs:
             case "$TAG" in *-*) prerelease=true ;; *) prerelease=false ;; esac
             gh release create "$TAG" --verify-tag --generate-notes --prerelease="$prerelease"
           fi
-          gh release upload "$TAG" --clobber release/*.tar.gz release/*.tgz release/informer-doctor.yaml
+          gh release upload "$TAG" --clobber release/*.tar.gz release/*.tgz release/informer-doctor.yaml \
+            release/informer-doctor.html
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: dist/page
+
+  # In the repository's settings, set the source of Pages to GitHub Actions, and let the tags v* deploy to github-pages.
+  page:
+    needs: release
+    if: ${{ !contains(github.ref_name, '-') }}
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v4
 
   # With plugins/informer-doctor.yaml on its default branch, the repository is a krew index.
   manifest:
