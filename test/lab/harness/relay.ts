@@ -30,8 +30,13 @@ export class Relay {
     this.budget = bytes;
   }
 
-  async close(): Promise<void> {
+  /** Cuts every open connection, and goes on accepting new ones. */
+  dropConnections(): void {
     for (const socket of this.sockets) socket.destroy();
+  }
+
+  async close(): Promise<void> {
+    this.dropConnections();
     await once(this.listener.close(), "close");
   }
 
