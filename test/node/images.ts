@@ -42,10 +42,13 @@ export async function writeImages(dir: string, scratch: string, busybox: string)
     [BUSYBOX]: {},
     [PAUSE]: { User: "65535:65535", Entrypoint: ["sleep", "infinity"] },
   });
+  // As in distroless. containerd takes the user's group from it.
+  const passwd = join(scratch, "passwd");
+  writeFileSync(passwd, "root:x:0:0::/:\nnonroot:x:65532:65532::/:\n");
   await save(
     join(dir, "patient.tar"),
     scratch,
-    { ...shell, [PATIENT]: await patientProgram("newest") },
+    { ...shell, "/etc/passwd": passwd, [PATIENT]: await patientProgram("newest") },
     { "lab.test/controller:latest": {}, "lab.test/controller:nonroot": { User: "65532:65532" } },
   );
   const libraries = (await output(["ldd", process.execPath])).match(/\/\S+/g) ?? [];
