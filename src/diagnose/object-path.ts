@@ -2,6 +2,7 @@
 
 import type { InspectedInformer } from "../model/memory.js";
 import type { ObjectReport, Step } from "../model/report.js";
+import { inReconciles } from "../rules/support/failures.js";
 import { step } from "../rules/support/next-steps.js";
 import { argument, bareFunction, codeAt, qualified } from "../rules/support/phrases.js";
 import { candidatesFor, hasNoHandler, unwatched, watchRightCheck } from "../rules/support/watched.js";
@@ -41,11 +42,12 @@ interface Inquiry {
   queues: Queue[];
 }
 
-const NO_MEMORY = unknown("only its memory shows that");
 const NOT_REACHED = unknown("not reached");
 
-function unseen({ snapshot }: Run): Outcome {
-  return snapshot ? unknown("no informer on it was found in memory") : NO_MEMORY;
+function unseen(run: Run): Outcome {
+  const { canBeInspected, language } = libraryOf(run);
+  if (!canBeInspected) return unknown(`a ${language} program does not show that`);
+  return unknown(run.snapshot ? "no informer on it was found in memory" : "only its memory shows that");
 }
 
 export function reportObject({ latest: { run }, findings }: JudgedProcess): ObjectReport | undefined {
@@ -61,7 +63,7 @@ export function reportObject({ latest: { run }, findings }: JudgedProcess): Obje
     watch,
     cache: after(cacheStep),
     handler: after(handlerStep),
-    queue: after(queueStep),
+    queue: leaseElsewhere(inquiry) ?? after(queueStep),
     worker: after(workerStep),
   });
   const error = findings.find(({ severity }) => severity === "error");
@@ -167,7 +169,10 @@ function handlerStep(inquiry: Inquiry): Outcome {
       ? no(`${waiting} for a handler that is blocked in ${codeAt(blocked)}`)
       : unknown(`${waiting} for a busy handler`);
   const names = distinct(handlers.map((it) => it.controller ?? (it.function && bareFunction(it.function))));
-  const handled = `no event waits for ${listed(names, 3) || counted(handlers.length, "handler")}`;
+  const handled = joined(
+    [`no backlog in ${counted(handlers.length, "handler")}`, names.length > 0 && `(${listed(names, 3)})`],
+    " ",
+  );
   const predicates = predicatesOf(inquiry);
   return predicates && !queues.some(isQueued)
     ? unknown(`${handled}, but it could be dropped by ${predicates}`)
@@ -181,67 +186,73 @@ function whichQueue(queue: Queue | undefined, { queues, handlers }: Inquiry): st
   return ` in ${queue?.name ? `the queue ${queue.name}` : "one of its queues"}${isTied ? "" : ", which may be another Kind's"}`;
 }
 
-function queueStep(inquiry: Inquiry): Outcome {
-  const { question, run, queues } = inquiry;
-  const { lease, otherLeases } = run;
+/** Some programs queue structs of their own, in which the object's key cannot be looked for. */
+function mayHide({ lookup, depth, held }: Queue): boolean {
+  return !lookup && depth + held.length > 0;
+}
+
+function leaseElsewhere({ question, run: { lease, otherLeases } }: Inquiry): Outcome | undefined {
   if (lease?.state === "waiting")
-    return no(joined(["not queued: this replica does not lead", lease.holder && `${lease.holder} does`], ", and "));
+    return no(joined(["this replica does not lead", lease.holder && `${lease.holder} holds the lease`], "; "));
   // Knative names each lease after its reconciler, and that after its Kind.
-  const elsewhere = otherLeases.find(({ name }) => name?.split(/[./]/).includes(question.kind.toLowerCase()));
-  if (elsewhere)
-    return no(`not reconciled here: ${elsewhere.holder ?? "another replica"} holds the lease ${elsewhere.name}`);
+  const own = otherLeases.find(({ name }) => name?.split(/[./]/).includes(question.kind.toLowerCase()));
+  return own && no(`not reconciled here: ${own.holder ?? "another replica"} holds the lease ${own.name}`);
+}
+
+function isNamedInErrors({ question, run }: Inquiry): boolean {
+  const name = new RegExp(String.raw`(?<![\w.-])${escapeRegExp(question.name)}(?![\w-])`);
+  return inReconciles(run).some(({ seen }) => name.test(seen.last.text));
+}
+
+function queueStep(inquiry: Inquiry): Outcome {
+  const { run, queues } = inquiry;
   const queue = queues.find(isQueued);
   const { failures = 0, held, waiting } = queue?.lookup ?? {};
-  if (failures > 0 && !held && !waiting)
-    return no(
-      `failed ${failures === 1 ? "once" : `${failures} times`}, and is backing off${whichQueue(queue, inquiry)}`,
-    );
+  const times = failures === 1 ? "once" : `${failures} times`;
   if (held) return yes("taken by a worker");
-  if (queue)
-    return yes(
-      waiting ? `waits for a worker, among ${counted(queue.depth, "key")}` : "to be queued again after a delay",
-    );
-  const names = new RegExp(String.raw`(?<![\w.-])${escapeRegExp(question.name)}(?![\w-])`);
-  if (
-    run.failures.some(
-      ({ during, status, seen }) => during === "reconcile" && status === "lasting" && names.test(seen.last.text),
-    )
-  ) {
-    return no("a reconcile that names it failed, as the log shows");
-  }
-  if (otherLeases.length > 0)
-    return unknown(`this replica waits for the lease ${listed(distinct(otherLeases.map(({ name }) => name)))}`);
-  if (queues.some(({ lookup }) => lookup)) return yes("its key does not wait, and is not backing off");
-  return run.snapshot ? unknown("no queue with such keys was found") : NO_MEMORY;
+  if (queue && waiting) return yes(`waits for a worker, among ${counted(queue.depth, "key")}`);
+  if (failures > 0) return no(`failed ${times}, and is backing off${whichQueue(queue, inquiry)}`);
+  if (queue) return yes("to be queued again after a delay");
+  if (isNamedInErrors(inquiry)) return no("a reconcile that names it failed, as the log shows");
+  const leases = listed(distinct(run.otherLeases.map(({ name }) => name)));
+  if (leases) return unknown(`this replica waits for the lease ${leases}`);
+  if (!run.snapshot) return unseen(run);
+  if (queues.length === 0) return unknown("no queue was found");
+  return queues.some(mayHide)
+    ? unknown("it may wait: the queue's items are not keys")
+    : yes("it does not wait, and is not backing off");
 }
 
 function workerStep({ run, queues }: Inquiry): Outcome {
   const held = queues.map(({ lookup }) => lookup?.held).find(Boolean);
   if (held) return (held.seconds >= SLOW_WORKER_SECONDS ? no : yes)(`its worker has been ${whereHeld(held)}`);
   const own = queues.find(({ lookup }) => lookup?.waiting);
-  const stuck = (own ? [own] : queues).find((queue) => secondsAllHeld(queue) >= SLOW_WORKER_SECONDS);
-  const [oldest] = stuck?.held ?? [];
+  const [oldest] = (own ? [own] : queues).find((queue) => secondsAllHeld(queue) >= SLOW_WORKER_SECONDS)?.held ?? [];
   if (oldest) {
-    const behind = `${oldest.key ?? "another key"}, whose worker has been ${whereHeld(oldest)}`;
-    return own ? no(`queued behind ${behind}`) : unknown(`its next event may wait behind ${behind}`);
+    // A handler may have queued it under another key, such as its owner's.
+    return no(
+      `${own ? "queued" : "it may be queued"} behind ${oldest.key ?? "another item"}, whose worker has been ${whereHeld(oldest)}`,
+    );
   }
   if (own)
     return mayBeStuck(own, run) ? unknown("no worker was seen to finish a key") : yes("no worker is seen to be stuck");
-  if (queues.length === 0) return run.snapshot ? unknown("no queue was found") : NO_MEMORY;
+  if (!run.snapshot) return queues.length > 0 ? unknown("the metrics show no stuck worker") : unseen(run);
+  if (queues.length === 0) return unknown("no queue was found");
   return unknown(
-    run.snapshot
-      ? "no worker has it now, and a reconcile that has ended leaves no trace"
-      : "the metrics show no stuck worker",
+    queues.some(mayHide)
+      ? "no worker is seen to be stuck"
+      : "no worker has it now, and a reconcile that has ended leaves no trace",
   );
 }
 
 function withoutStop(inquiry: Inquiry): string {
-  const { informer, queues, question, run } = inquiry;
-  const { held, waiting } = queues.find(isQueued)?.lookup ?? {};
+  const { queues } = inquiry;
+  const { held, waiting, delayed } = queues.find(isQueued)?.lookup ?? {};
   if (held) return "a worker has it now";
   if (waiting) return "it waits for a worker, and the queue is not seen to be stuck";
-  if (!informer?.inspected?.lookup?.cached || coverageOf(informer, question, run).result !== "yes")
-    return "nothing is seen to hold it, but not every step could be looked at";
+  if (delayed) return "its key reached the queue, and is due again after a delay";
+  const isSeen = cacheStep(inquiry).result === "yes" && queueStep(inquiry).result === "yes";
+  if (!isSeen) return "nothing is seen to hold it, but not every step could be looked at";
   const predicates = predicatesOf(inquiry);
   return predicates ? `nothing holds it, but its event could have been dropped by ${predicates}` : "nothing holds it";
 }

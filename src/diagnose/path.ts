@@ -66,9 +66,10 @@ function caches(run: Run): Outcome {
     .filter(({ freshness }) => freshness.state !== "fresh");
   if (undecided.length === 0) return yes("every cache follows the server");
   const byReason = [...groupBy(undecided, ({ freshness }) => whyUndecided(freshness))];
-  const told = byReason.map(([why, some]) =>
-    joined([some.length < running.length && `for ${listed(kindsOf(some.map(({ target }) => target))) || "some"}`, why]),
-  );
+  const told = byReason.map(([why, some]) => {
+    const isPlain = some.length === running.length || why === NOT_FOLLOWED.secrets;
+    return isPlain ? why : `for ${listed(kindsOf(some.map(({ target }) => target))) || "some"}, ${why}`;
+  });
   return unknown(told.join("; "));
 }
 

@@ -1,6 +1,6 @@
-import type { ControllerReport, RunReport } from "../model/report.js";
+import type { ControllerReport, LeaseReport, RunReport } from "../model/report.js";
 import type { Draft } from "../rules/support/rule.js";
-import { countInDump, queuesOf, type Run, WAITER_ROLES } from "../startup/index.js";
+import { countInDump, type Lease, queuesOf, type Run, WAITER_ROLES } from "../startup/index.js";
 import { reportInformers } from "./informers.js";
 import type { JudgedRun } from "./process.js";
 import { offsetMs, startedAt } from "./time.js";
@@ -40,8 +40,12 @@ function reportDump(run: Run): RunReport["dump"] {
   );
 }
 
+function reportLease({ state, name, holder, since }: Lease, run: Run): LeaseReport {
+  return { state, name, holder, acquiredMs: state === "waiting" ? undefined : offsetMs(run, since?.time) };
+}
+
 export function reportRun(process: string, { run, findings, verdict }: JudgedRun): RunReport {
-  const { lease } = run;
+  const { lease, otherLeases } = run;
   return {
     process,
     verdict,
@@ -75,12 +79,8 @@ export function reportRun(process: string, { run, findings, verdict }: JudgedRun
         location: worker?.location,
       })),
     })),
-    lease: lease && {
-      state: lease.state,
-      name: lease.name,
-      holder: lease.holder,
-      acquiredMs: lease.state === "waiting" ? undefined : offsetMs(run, lease.since?.time),
-    },
+    lease: lease && reportLease(lease, run),
+    otherLeases: otherLeases.length > 0 ? otherLeases.map((other) => reportLease(other, run)) : undefined,
     dump: reportDump(run),
   };
 }

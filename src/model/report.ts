@@ -175,6 +175,14 @@ export interface WaiterReport {
   evidence?: Evidence[];
 }
 
+export interface LeaseReport {
+  state: "waiting" | "held" | "lost";
+  name?: string;
+  holder?: string;
+  acquiredMs?: number;
+  evidence?: Evidence[];
+}
+
 export interface RunReport {
   process: string;
   verdict: Verdict;
@@ -188,13 +196,9 @@ export interface RunReport {
   waiters: WaiterReport[];
   /** Where its memory or its metrics show them. */
   queues?: QueueReport[];
-  lease?: {
-    state: "waiting" | "held" | "lost";
-    name?: string;
-    holder?: string;
-    acquiredMs?: number;
-    evidence?: Evidence[];
-  };
+  lease?: LeaseReport;
+  /** The leases that it waits for while it holds `lease`. */
+  otherLeases?: LeaseReport[];
   /** Reflectors by state in the latest dump, which gives counts but no Kinds. */
   dump?: {
     informers: number;

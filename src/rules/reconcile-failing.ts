@@ -90,7 +90,7 @@ function fromQueue(run: Run): Draft | undefined {
   const [place] = queue?.places ?? [];
   if (!queue || !place) return undefined;
   return {
-    title: titled(distinct([queue.name]), `reconciles of ${run.question?.name} keep failing`),
+    title: `Reconciles of "${run.question?.name}" keep failing`,
     severity: "warning",
     confidence: "likely",
     subject: { controller: queue.name, name: run.question?.name },

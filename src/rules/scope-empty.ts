@@ -1,6 +1,14 @@
 import type { Check, CheckOf } from "../model/evidence.js";
 import type { Target } from "../model/facts.js";
-import { answerTo, type Informer, isBuiltInGroup, isSameKind, type Run } from "../startup/index.js";
+import {
+  answerTo,
+  type Informer,
+  isBuiltInGroup,
+  isSameCluster,
+  isSameKind,
+  kindOf,
+  type Run,
+} from "../startup/index.js";
 import { distinct } from "../util/known.js";
 import { joined, listed } from "../util/words.js";
 import { step } from "./support/next-steps.js";
@@ -30,16 +38,38 @@ function selectorCheck(informer: Informer): CheckOf<"any-object"> | undefined {
     : undefined;
 }
 
-/** For a custom resource that it reacts to, and that is in none of the namespaces that it watches. */
-function elsewhereCheck(informer: Informer, { informers, controllers }: Run): CheckOf<"any-object"> | undefined {
+/** controller-runtime names a controller after the Kind that it reconciles, and not after others that it watches. */
+function isReconciled(informer: Informer, { controllers }: Run): boolean {
+  const logged = controllers.filter(({ sources }) => sources.some((it) => it.informer === informer));
+  const users = [...logged.map(({ name }) => name), ...(informer.inspected?.handlers ?? []).map((it) => it.controller)];
+  return users.some(
+    (name) =>
+      name === undefined ||
+      name
+        .replace(/[^a-z0-9]/gi, "")
+        .toLowerCase()
+        .includes(kindOf(informer.target).toLowerCase()),
+  );
+}
+
+/** An empty cache has no UIDs to show its cluster by. */
+function certainty(informers: Informer[], run: Run): Pick<Draft, "confidence" | "confirm"> {
+  const isShown = informers.every((informer) => !informer.inspected || isSameCluster(informer, run));
+  return isShown
+    ? { confidence: "confirmed" }
+    : { confidence: "likely", confirm: "See that the program watches the cluster that was asked." };
+}
+
+/** For a custom resource that it reconciles, and that is in none of the namespaces that it watches. */
+function elsewhereCheck(informer: Informer, run: Run): CheckOf<"any-object"> | undefined {
   const { group, version, resource } = informer.target;
   if (!group || isBuiltInGroup(group) || !version || !resource) return undefined;
-  const isSource = controllers.some(({ sources }) => sources.some((it) => it.informer === informer));
-  const isNowhere = informers
+  const isNowhere = run.informers
     .filter(({ target }) => isSameKind(target, informer.target))
     .every((it) => it.target.namespace && !selectorOf(it.target) && isEmpty(it));
-  const isReconciled = isSource || Boolean(informer.inspected?.handlers.length);
-  return isReconciled && isNowhere ? { type: "any-object", group, version, resource, namespace: "" } : undefined;
+  return isReconciled(informer, run) && isNowhere
+    ? { type: "any-object", group, version, resource, namespace: "" }
+    : undefined;
 }
 
 /** A selector that only leaves things out, as kube-scheduler's does finished pods, has no value to mistype. */
@@ -62,7 +92,7 @@ function missingNamespace(run: Run): Draft | undefined {
     title:
       namespaces.length > 1 ? `Watched namespaces ${names} do not exist` : `Watched namespace ${names} does not exist`,
     severity: "warning",
-    confidence: "confirmed",
+    ...certainty(informers, run),
     subject: subjectOf(informers.map(({ target }) => target)),
     evidence: [quotePlace(first.synced ?? first.firstSeen), quoteAnswer(`there is no namespace ${names}`)],
     detail: "The server answers such a list as it does any empty one, so the program syncs and has nothing to do.",
@@ -84,7 +114,7 @@ function unmatchedSelector(run: Run): Draft | undefined {
   return {
     title: `${kinds} selector ${informers.every(({ inspected }) => inspected) ? "matches no object" : "matched no object at the start"}`,
     severity: "note",
-    confidence: "confirmed",
+    ...certainty(informers, run),
     subject: subjectOf(targets),
     evidence: [
       ...informers.map(({ synced, firstSeen }) => quotePlace(synced ?? firstSeen)),
@@ -108,7 +138,7 @@ function onlyElsewhere(run: Run): Draft | undefined {
   return {
     title: titled(kindsOf(targets), "objects exist only in namespaces that it does not watch"),
     severity: "note",
-    confidence: "confirmed",
+    ...certainty(informers, run),
     subject: subjectOf(targets),
     evidence: [
       ...informers.map(({ synced, firstSeen }) => quotePlace(synced ?? firstSeen)),

@@ -7,9 +7,9 @@ import {
   secondsAllHeld,
 } from "../startup/index.js";
 import { distinct } from "../util/known.js";
-import { counted, joined } from "../util/words.js";
+import { counted, joined, listed } from "../util/words.js";
 import { howToDump } from "./support/next-steps.js";
-import { inSeconds, titled } from "./support/phrases.js";
+import { inSeconds } from "./support/phrases.js";
 import { quotePlace } from "./support/quotes.js";
 import type { Draft, Rule } from "./support/rule.js";
 import { whereHeld } from "./support/workers.js";
@@ -37,7 +37,8 @@ function draftOf([queue, ...others]: Queue[], run: Run): Draft | undefined {
   if (!queue || !oldest) return undefined;
   const { key, seconds, isTimed, worker } = oldest;
   const isSeen = isTimed && worker?.function !== undefined;
-  const title = titled(distinct([queue, ...others].map(({ name }) => name)), `worker stuck for ${inSeconds(seconds)}`);
+  const names = listed(distinct([queue, ...others].map(({ name }) => name && `"${name}"`)));
+  const title = joined(["Worker", names && `of ${names}`, `stuck for ${inSeconds(seconds)}`], " ");
   const inDump = worker && run.dumps.at(-1)?.place;
   return {
     title,

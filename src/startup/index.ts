@@ -18,7 +18,7 @@ export {
   UNSYNCED_ROLES,
   WAITER_ROLES,
 } from "./run/dumps.js";
-export { type Freshness, freshnessChecks, freshnessOf } from "./run/freshness.js";
+export { type Freshness, freshnessChecks, freshnessOf, isSameCluster } from "./run/freshness.js";
 export { informerState, provenInformers } from "./run/informer-state.js";
 export { startOf } from "./run/informers.js";
 export { placeInSnapshot, requestedInformers } from "./run/inspected.js";

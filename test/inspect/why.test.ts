@@ -61,7 +61,7 @@ test.for([
     "handler-blocked",
   ],
   [
-    "not queued: this replica does not lead, and orders-1 does",
+    "this replica does not lead; orders-1 holds the lease",
     look(
       {},
       {
@@ -83,6 +83,14 @@ test.for([
   const { object, findings } = why(one);
   expect(object.summary).toBe(summary);
   expect(findings.map((it) => it.code)).toEqual([code]);
+});
+
+test("a queue whose items are not keys may hold it", () => {
+  const structs = (ageMs) =>
+    why(look({}, { queues: [heldQueue(ageMs, { inProcess: [{ ageMs, seenForMs: 0 }] })] })).object;
+  expect(stepsOf(structs(5).steps)).toContain("queue unknown");
+  expect(structs(5).summary).toMatch(/not every step could be looked at/);
+  expect(structs(31_000).summary).toBe("it may be queued behind another item, whose worker has been busy for 31s");
 });
 
 test("the same key in another resource's queue is not this object's", () => {

@@ -73,3 +73,15 @@ test("a custom resource that exists only in other namespaces is noted", () => {
   expect(fromMemory([custom({ handlers: [] })], SOME)).toEqual([]);
   expect(fromMemory([orders({ items: 0 })], SOME)).toEqual([]);
 });
+
+test("a Kind that a controller only watches beside its own is not noted", () => {
+  expect(fromMemory([custom({ handlers: [{ controller: "invoice" }] })], SOME)).toEqual([]);
+  expect(fromMemory([custom({ handlers: [{ controller: "order-controller" }] })], SOME)).toHaveLength(1);
+});
+
+test("where nothing shows that it watches this cluster, the finding is only likely", () => {
+  const { findings } = looked([{ informers: [orders({ items: 0, sampleUids: [] })] }], {
+    answers: { object: () => ({ exists: false }) },
+  });
+  expect(findings).toMatchObject([{ confidence: "likely" }]);
+});

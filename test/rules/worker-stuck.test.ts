@@ -9,7 +9,7 @@ describe("from memory", () => {
   test("it names the key, its age, how many wait, and the program's own frame", () => {
     const [finding] = looked([look(heldQueue(240_000))]).findings;
     expect(finding).toMatchObject({
-      title: "order worker stuck for 4m",
+      title: 'Worker of "order" stuck for 4m',
       subject: { controller: "order", name: "shop/s1", function: "main.fetchSources", location: "app/fetch.go:88" },
       detail:
         "The worker on shop/s1 has been in fetchSources (fetch.go:88) for 4m. 5 keys wait, and it is the only worker.",

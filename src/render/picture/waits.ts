@@ -1,4 +1,4 @@
-import type { ControllerReport, RunReport, WaiterReport } from "../../model/report.js";
+import type { ControllerReport, LeaseReport, RunReport, WaiterReport } from "../../model/report.js";
 import { counted, duration, joined, someOf } from "../../util/words.js";
 import { BEGAN, DONE, FAILED, type Mark, STOPPED, UNKNOWN, WAITING } from "../symbols.js";
 import type { Foldable } from "./fold.js";
@@ -123,14 +123,22 @@ export function queueItems({ queues = [] }: RunReport): Foldable[] {
     });
 }
 
-export function leaseRows({ lease }: RunReport): Row[] {
-  if (!lease) return [];
+export function leaseRows({ lease, otherLeases = [] }: RunReport): Row[] {
+  return lease ? [lease, ...otherLeases].map(leaseRow) : [];
+}
+
+function leaseRow(lease: LeaseReport): Row {
   const mark = { held: DONE, waiting: WAITING, lost: FAILED }[lease.state];
   const status = { held: "acquired", waiting: "not acquired", lost: "lost" }[lease.state];
   const note = joined([lease.name, lease.holder && lease.state !== "held" && `held by ${lease.holder}`]);
-  return [
-    { label: "lease", mark, status, moments: [{ ms: lease.acquiredMs, mark: DONE }], note, evidence: lease.evidence },
-  ];
+  return {
+    label: "lease",
+    mark,
+    status,
+    moments: [{ ms: lease.acquiredMs, mark: DONE }],
+    note,
+    evidence: lease.evidence,
+  };
 }
 
 function after(beganMs: number | undefined, endedMs: number | undefined): string {

@@ -1,4 +1,4 @@
-import type { ObjectReport, Report } from "../../model/report.js";
+import type { Finding, ObjectReport, Report } from "../../model/report.js";
 import { describeGaps } from "../gaps.js";
 import { objectHeadline, verdictHeadline } from "../headline.js";
 import { hanging, paragraphs, rowsTaken, wrap } from "../layout.js";
@@ -30,12 +30,14 @@ function objectLines(report: Report, object: ObjectReport, command: string, page
     return hanging(label, wrap(text, page.width - 12));
   });
   const [process] = report.processes;
+  const bearsOnIt = ({ severity, subject: { kinds } }: Finding): boolean =>
+    severity !== "note" || (kinds?.includes(object.kind) ?? true);
   return paragraphs([
     headline(mark, words, "", page),
     steps,
     field("next", object.nextSteps, page),
     report.verdict === "inconclusive" ? field("start", [process?.summary], page) : [],
-    ...report.findings.map((finding) => findingLines(finding, command, page)),
+    ...report.findings.filter(bearsOnIt).map((finding) => findingLines(finding, command, page)),
     [...field("asked", [process?.id], page), ...footer],
   ]);
 }

@@ -134,7 +134,7 @@ function witnessesOf({ informers }: Run): Informer[] {
 }
 
 /** Addresses prove nothing: a cluster has many, and two clusters can have the same. UIDs do, and so does `run`'s proxy. */
-function isSameCluster(informer: Informer, run: Run): boolean {
+export function isSameCluster(informer: Informer, run: Run): boolean {
   const holdsSameObjects = (it: Informer): boolean | undefined =>
     answerTo(run, identityCheck(it))?.uids.some((uid) => it.inspected?.sampleUids?.includes(uid));
   const uid = informer.inspected?.lookup?.uid;
