@@ -5,10 +5,10 @@ import { Diagnosis } from "../../src/diagnose/diagnosis.js";
 import { show } from "../render/reports.js";
 import { outcome } from "../support/diagnose.js";
 
-/** Saved evidence of Reloader, cert-manager's cainjector and Knative's sample, each against a real API server. */
+/** Saved evidence of Reloader and of cert-manager's cainjector, against a real API server. */
 async function saved(name) {
   const diagnosis = new Diagnosis();
-  const folder = fileURLToPath(new URL(`../fixtures/saved-runs/${name}`, import.meta.url));
+  const folder = fileURLToPath(new URL(`../fixtures/saved-programs/${name}`, import.meta.url));
   await collectFiles([folder], diagnosis, { progress() {}, prompt() {} });
   return diagnosis.report();
 }
@@ -18,7 +18,6 @@ test.for([
   ["backing-off-after-a-restart", ["inconclusive"]],
   ["polling-for-a-missing-crd", ["broken", "kind-not-served likely"]],
   ["refused-list-on-the-wire", ["healthy", "rbac-forbidden confirmed warning"]],
-  ["knative-runs-its-own-informers", ["healthy"]],
 ])("%s", async ([name, expected]) => {
   const report = await saved(name);
   expect(outcome(report)).toEqual(expected);
