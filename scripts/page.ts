@@ -16,9 +16,10 @@ import { licenseNotices } from "./licenses.js";
 
 /** Real recordings, by their path in the repository. */
 const EXAMPLES: Record<string, string> = {
-  "Watch refused by RBAC": "examples/manager.log",
+  "List refused by RBAC": "examples/manager.log",
   "Lister never started": "examples/late-lister.log",
-  "A saved run, with its memory": "examples/never-started",
+  "An audit log": "test/fixtures/audit/watch-forbidden-cr0.24/audit.log",
+  "A saved run": "examples/never-started",
 };
 
 const read = (path: string): string => readFileSync(join(ROOT, path), "utf8");

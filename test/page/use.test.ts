@@ -113,7 +113,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       await settled(page);
       found.push(await page.locator(".finding code").first().textContent());
     }
-    expect(found).toEqual(["rbac-forbidden", "informer-never-started", "informer-never-started"]);
+    expect(found).toEqual(["rbac-forbidden", "informer-never-started", "rbac-forbidden", "informer-never-started"]);
     await page
       .getByRole("button", { name: /^memory/ })
       .first()

@@ -59,7 +59,7 @@ dd + dd > :first-child { margin-top: 0; }
 }
 .command pre { flex: 1; min-width: 0; padding: .4rem .8rem; } .command span { white-space: nowrap; }
 table { width: 100%; margin-top: .75rem; border-collapse: collapse; }
-th, td { padding: .5rem 1rem .5rem 0; text-align: left; vertical-align: top; }
+th, td { padding: .5rem 1rem .5rem 0; text-align: left; vertical-align: baseline; }
 thead th { font-size: 13px; color: var(--dim); } tbody tr { border-top: 1px solid var(--line); }
 tbody th { width: 32%; font-weight: 600; } td:nth-child(2) { white-space: nowrap; } td:last-child { padding-right: 0; }
 .path { margin: .6rem 0; padding: 0; }
