@@ -110,7 +110,10 @@ export class Look {
       await this.runtime.image.memory.pace();
       snapshot.sampleUids = attempt(() => firstUids(store));
     }
-    await weighStores(this.heap, this.census.informers);
+  }
+
+  weighStores(): Promise<void> {
+    return weighStores(this.heap, this.census.informers);
   }
 
   /** Gives each informer its lines of code, where the process has been told to record them. */

@@ -20,6 +20,7 @@ const BUDGETS = {
   heap: 2048 * MIB,
   queues: 256 * MIB,
   stores: 512 * MIB,
+  weights: 256 * MIB,
   lines: 256 * MIB,
   reachability: 512 * MIB,
 };
@@ -67,6 +68,7 @@ export class Reader {
     this.sightings = look.sightings;
     const { watches, electors } = look.tieWatches();
     await finishes("stores", () => look.readStores());
+    await finishes("weights", () => look.weighStores());
     const memoryProfile = await this.within("lines", () => look.locate());
     const reviewed = await this.unstarted.review(
       look.census.informers,

@@ -102,7 +102,8 @@ test.for([
   [{ ptraceScope: 3 }, /lets no process/, /pprof/],
   [{ owner: { uid: 65532, gid: 65532 } }, /uid 65532/, /as that user/],
   [{ ptraceScope: 1, owner: { uid: 65532, gid: 65532 } }, /uid 65532/, /^Run this as root/],
-  [{}, /capabilities/, /CAP_SYS_PTRACE/],
+  [{ capabilities: true }, /capabilities/, /CAP_SYS_PTRACE/],
+  [{}, /not dumpable/, /CAP_SYS_PTRACE/],
 ])("a denial with %o says what would work", ([details, why, remedy]) => {
   const gap = gapOf({ informerDoctorSnapshot: 1, refused: "denied", ...details });
   expect(gap.why).toMatch(why);

@@ -45,6 +45,14 @@ test.for([
     expect(unique(inMemory(settled.informers).map(({ name }) => name))).toEqual(onWire());
     expect(onWire().length).toBeGreaterThanOrEqual(fewest);
     expect(settled.incomplete).toEqual([]);
+    await snapshotWhen(pid, ({ informers, watches, queues }) => {
+      const untied = informers.filter(({ watch, watched }) => watch === undefined && !watched.group?.endsWith(".test"));
+      expect(untied).toEqual([]);
+      expect(unique(watches.map(({ resource, group }) => `${resource}.${group}`).filter(isLasting))).toEqual(onWire());
+      if (name === "kube-scheduler")
+        return watches.some(({ scope }) => scope.fieldSelector.includes("status.phase!=Failed"));
+      return queues.some((queue) => queue.name === "deployment" && queue.idleWorkers + queue.inProcess.length === 5);
+    });
 
     // The two are read a moment apart, so a goroutine may have moved in between.
     const inspector = new Inspector(pid);

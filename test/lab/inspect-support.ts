@@ -1,9 +1,12 @@
 import { get } from "node:https";
 import { text } from "node:stream/consumers";
 import { Inspector } from "../../src/inspect/inspector.js";
-import type { Snapshot } from "../../src/model/snapshot.js";
+import type { ReadOptions, Snapshot } from "../../src/model/snapshot.js";
 import { allow, type Era, freePort, type Lab, Running, tool, waitFor } from "./harness/index.js";
 import { specimenProgram } from "./harness/tools.js";
+
+/** What `run --locate` sets. */
+export const LOCATING = { GODEBUG: "memprofilerate=1,tracebackancestors=10" };
 
 export interface Component {
   running: Running;
@@ -13,18 +16,25 @@ export interface Component {
 }
 
 /** The real program with all its controllers, under an account that may only read, so that it disturbs no other test. */
-export async function startComponent(lab: Lab, name: "kube-scheduler" | "kube-controller-manager"): Promise<Component> {
+export async function startComponent(
+  lab: Lab,
+  name: "kube-scheduler" | "kube-controller-manager",
+  env: NodeJS.ProcessEnv = {},
+): Promise<Component> {
   const { name: user, kubeconfig } = await lab.user({ cluster: allow("get list watch", "*.*") });
   const port = await freePort();
-  const running = new Running([
-    await tool(name),
-    `--kubeconfig=${kubeconfig}`,
-    "--leader-elect=false",
-    "--bind-address=127.0.0.1",
-    `--secure-port=${port}`,
-    "--authorization-always-allow-paths=/debug/pprof/*",
-    ...(name === "kube-scheduler" ? [] : [`--flex-volume-plugin-dir=${lab.tempDir()}`]),
-  ]);
+  const running = new Running(
+    [
+      await tool(name),
+      `--kubeconfig=${kubeconfig}`,
+      "--leader-elect=false",
+      "--bind-address=127.0.0.1",
+      `--secure-port=${port}`,
+      "--authorization-always-allow-paths=/debug/pprof/*",
+      ...(name === "kube-scheduler" ? [] : [`--flex-volume-plugin-dir=${lab.tempDir()}`]),
+    ],
+    { env },
+  );
   const pprof = (): Promise<string> =>
     new Promise((resolve, reject) => {
       const url = `https://127.0.0.1:${port}/debug/pprof/goroutine?debug=2`;
@@ -48,14 +58,23 @@ export function isEveryKindReady({ informers, watches = [], queues, electors }: 
   return isBehind && isWatching && isWorking && informers.every(({ unstarted }) => unstarted?.seenForMs !== 0);
 }
 
-/** The first snapshot of the process that `isReady`. */
-export async function snapshotWhen(pid: number, isReady: (snapshot: Snapshot) => unknown): Promise<Snapshot> {
-  const inspector = new Inspector(pid);
+/** The first snapshot of the process that `isReady`, which may throw until it is. */
+export async function snapshotWhen(
+  pid: number,
+  isReady: (snapshot: Snapshot) => unknown,
+  options?: ReadOptions,
+): Promise<Snapshot> {
+  const inspector = new Inspector(pid, options);
   let latest = "";
   const next = async (): Promise<Snapshot | undefined> => {
     const inspection = await inspector.read();
     latest = JSON.stringify({ ...inspection, goroutines: undefined, frames: undefined });
-    return "refused" in inspection || !(await isReady(inspection)) ? undefined : inspection;
+    try {
+      return "refused" in inspection || !isReady(inspection) ? undefined : inspection;
+    } catch (error) {
+      latest += ` (${error})`;
+      return undefined;
+    }
   };
   return await waitFor(() => `a better snapshot than ${latest}`, next).finally(() => inspector.close());
 }
