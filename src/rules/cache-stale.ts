@@ -8,6 +8,7 @@ import {
   type Run,
 } from "../startup/index.js";
 import { joined } from "../util/words.js";
+import { deadWatch } from "./support/dead-watch.js";
 import { inSeconds, kindsOf, subjectOf, titled } from "./support/phrases.js";
 import { quoteAnswer, quotePlace } from "./support/quotes.js";
 import type { Draft, Rule } from "./support/rule.js";
@@ -55,6 +56,6 @@ export const cacheStale: Rule = {
   code: "cache-stale",
   rank: 345,
   explains: [],
-  judge: fromMemory,
+  judge: (run): Draft | undefined => fromMemory(run) ?? deadWatch(run),
   checks: freshnessChecks,
 };

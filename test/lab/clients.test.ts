@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { beforeAll, describe, test } from "vitest";
+import { beforeAll, describe, test, vi } from "vitest";
 import { allow, freePort, openLab, run } from "./harness/index.js";
 import { fromConda } from "./harness/tools.js";
 
@@ -7,10 +7,13 @@ const lab = await openLab();
 const script = (name: string) => fileURLToPath(new URL(`clients/${name}`, import.meta.url));
 const commands = { Node: [process.execPath, script("informer.mjs")], Python: [] as string[] };
 let namespace: string;
+// Those that wait for a dead watch are idle nearly all the time.
+vi.setConfig({ maxConcurrency: 8 });
 
 beforeAll(async () => {
   commands.Python = [await fromConda("python", ["python=3.12", "python-kubernetes=35.0.0"]), script("watcher.py")];
   namespace = await lab.createNamespace("clients");
+  await lab.api.apply({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "app", namespace } });
 });
 
 const granted = async (verbs: string) => {
@@ -72,3 +75,47 @@ describe.concurrent.for(["Node", "Python"] as const)("a controller in %s", (lang
     expect(codesOf(await report(["run", "--until-synced", "--", ...command], { kubeconfig }))).toEqual(["healthy"]);
   });
 });
+
+const DEAD = ["broken", "cache-stale"];
+const WATCHES = [
+  { mode: "times-out", recorded: DEAD, audited: DEAD },
+  // The server sees only that the client is gone, as when the program closes the watch.
+  { mode: "is-cut", recorded: DEAD, audited: ["healthy"] },
+  { mode: "closes", recorded: ["healthy"], audited: ["healthy"] },
+  { mode: "loops", recorded: ["healthy"], audited: ["healthy"] },
+].flatMap((watch) => ["Node", "Python"].map((language) => ({ language, ...watch })));
+
+test.concurrent.for(WATCHES)(
+  "in $language, a watch that $mode is $recorded",
+  async (watch, { expect, onTestFinished }) => {
+    const { language, mode, recorded, audited } = watch;
+    const user = await lab.user({ namespaced: allow("get list watch", "configmaps") }, namespace);
+    const { relay, kubeconfig } = await lab.relay();
+    const command = [
+      commands[language][0],
+      script(language === "Node" ? "goes-on.mjs" : "goes-on.py"),
+      mode,
+      namespace,
+    ];
+    const doctor = lab.startDoctor(["run", "--no-inspect", "--as", user.name, "-o", "json", "--", ...command], {
+      kubeconfig,
+    });
+    onTestFinished(async () => {
+      doctor.signal("SIGHUP");
+      await relay.close();
+    });
+    if (mode === "is-cut") {
+      await doctor.waitForOutput(/watching/);
+      relay.dropConnections();
+    }
+    await doctor.waitForOutput(/went on for 17/);
+    doctor.signal("SIGINT");
+    const { stdout, stderr } = await doctor.done;
+    expect(codesOf(JSON.parse(stdout)), stderr).toEqual(recorded);
+    const input = lab
+      .audit(user.name)
+      .map((event) => `${JSON.stringify(event)}\n`)
+      .join("");
+    expect(codesOf(await report(["analyze", "-"], { input }))).toEqual(audited);
+  },
+);
