@@ -262,8 +262,11 @@ function nextSteps({ question, run, queues }: Inquiry): Step[] {
   const object = `${argument(qualified(question), "RESOURCE")}/${argument(question.name, "NAME")}${scope}`;
   const library = libraryOf(run);
   if (!library.canBeInspected) {
-    const confirm = "If a restart makes it handle the object, and nothing else has changed, its watch was dead.";
-    return [step(joined([confirm, library.watchTimeout], " "))];
+    const {
+      confirm = "If a restart makes it handle the object, and nothing else has changed, its watch was dead.",
+      timeout,
+    } = library.deadWatch ?? {};
+    return distinct([confirm, timeout]).map((text) => step(text));
   }
   const { namespace, pod, inspectionFailed } = run.identity;
   if (!run.snapshot && pod && !inspectionFailed) {

@@ -23,8 +23,6 @@ export interface ClientLibrary extends KnownProgram {
   logsLossAfterShutdown?: true;
   /** Its informers and queues can be read from its memory. */
   canBeInspected?: true;
-  /** How to make it end and reopen a silent watch, as a sentence. */
-  watchTimeout?: string;
   /** The dump that shows what it waits for. Absent where it waits in tasks or promises, which no dump shows. */
   dump?: "goroutines" | "threads";
   /** How to make it log its informers, as an order without its full stop. Absent where no setting does. */

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { termsOf } from "../../src/util/selectors.js";
 import { at, attached, outcome } from "../support/diagnose.js";
@@ -108,4 +109,15 @@ test("a key that holds an operator's letters is read whole", () => {
     "domain",
     "app.kubernetes.io/instance",
   ]);
+});
+
+test("in another language a dead watch is named as a suspect, with the library's own time-out", () => {
+  const text = readFileSync(
+    new URL("../fixtures/other-clients/kopf-neg-equal-has-gone-recorded/input.log", import.meta.url),
+    "utf8",
+  );
+  const { object } = attached([text], { now: 10, observations: [{ type: "question", time: at(9), ...WEB }] });
+  expect(object.steps[1]).toMatchObject({ result: "unknown", text: expect.stringMatching(/dead watch is a suspect/) });
+  expect(JSON.stringify(object.nextSteps)).toMatch(/timeout/i);
+  expect(JSON.stringify(object)).not.toContain("--inspect");
 });
