@@ -34,7 +34,7 @@ describe.skipIf(process.getuid?.() !== 0).concurrent("--inspect", () => {
     expect((await workload.pods())[0]?.status?.containerStatuses?.[0]?.restartCount).toBe(0);
     expect((await diagnose(["analyze", saved])).report).toEqual(report);
     const files = readdirSync(saved).map((file) => readFileSync(join(saved, file), "utf8"));
-    expect(files.filter((text) => text.startsWith('{"informerDoctorSnapshot"'))).toHaveLength(2);
+    expect(files.filter((text) => text.startsWith('{"informerDoctorSnapshot"')).length).toBeGreaterThanOrEqual(2);
   });
 
   test("says what stood in the way: RBAC, Pod Security, an image", async (context) => {

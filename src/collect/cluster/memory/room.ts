@@ -13,6 +13,7 @@ interface PodMetrics {
 
 const MIB = 2 ** 20;
 
+/** Its own memory peaks at about 30 MiB, and at 51 MiB on a heap of a gigabyte. The rest is for the pages of Node's code. */
 function readerNeed(controllerBytes: number): number {
   return 64 * MIB + Math.min(32 * MIB, controllerBytes / 32);
 }
