@@ -45,6 +45,7 @@ export class Child implements AsyncDisposable {
   ) {
     process.on("exit", this.kill);
     this.outputs = [child.stdout, child.stderr].map((stream) => new WholeLines(stream, masking(onLines)));
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", () => void this.keepPace(stream));
     this.closed = new Promise((resolve) => child.once("close", resolve));
     child.once("exit", async (code, signal) => {
       this.running = false;
@@ -105,6 +106,17 @@ export class Child implements AsyncDisposable {
   private readonly kill = (): void => {
     if (this.isAlive()) this.tree.signal("SIGKILL");
   };
+
+  /** Its output goes to our stderr, which would queue without limit for a slow reader. Its last words are not held up. */
+  private async keepPace(stream: Readable): Promise<void> {
+    const isBehind = (): boolean =>
+      process.stderr.writableLength > LONGEST_LINE_BYTES &&
+      (this.running || (this.hasDetached && this.processes.length > 0));
+    if (!isBehind()) return;
+    stream.pause();
+    while (isBehind()) await sleep(POLL_MS);
+    stream.resume();
+  }
 
   private isAlive(): boolean {
     return this.tree.refresh() > 0 || this.running;
