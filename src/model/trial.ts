@@ -10,6 +10,8 @@ const EXPECTED_INFORMER = v.object({
   namespace: optional(text),
   labelSelector: optional(text),
   fieldSelector: optional(text),
+  /** Without it, the informer may hold whole objects or only their metadata. */
+  metadataOnly: optional(v.boolean()),
 });
 
 const EXPECTATION = v.object({
@@ -30,6 +32,8 @@ const HELD_LIST = v.object({
 export const TRIAL = v.object({
   expectation: optional(EXPECTATION),
   heldLists: optional(v.array(HELD_LIST)),
+  /** The lists for which nothing waited while they were held back, in this run or in another of `--shake`. */
+  unawaited: optional(v.array(HELD_LIST)),
   /** The keys of the lister misses and writes that the command also has with nothing held back. */
   usualCacheUses: optional(v.array(text)),
 });

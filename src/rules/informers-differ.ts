@@ -3,15 +3,21 @@ import type { Evidence } from "../model/report.js";
 import type { Expectation, ExpectedInformer } from "../model/trial.js";
 import { completeTarget, isSameKind, type Run, requestedInformers } from "../startup/index.js";
 import { joined, listed } from "../util/words.js";
-import { kindsOf, qualified, subjectOf } from "./support/phrases.js";
-import { quotePlace } from "./support/quotes.js";
+import { codeAt, kindsOf, qualified, subjectOf } from "./support/phrases.js";
+import { quotePlace, quoteSource } from "./support/quotes.js";
 import type { Draft, Rule } from "./support/rule.js";
+
+const LOCATE = "If not, run --locate names the line that requested the informer.";
 
 interface Difference {
   how: "missing" | "new" | "wider" | "narrower";
+  /** It holds whole objects, where the file expects only their metadata. */
+  becameFull?: boolean;
   scope: ExpectedInformer;
   target: Target;
-  evidence: Evidence;
+  evidence: Evidence[];
+  /** With `--locate`: `Reconcile (order.go:88)`. */
+  requestedAt?: string;
 }
 
 /** A comma inside brackets belongs to a set, as in `tier in (web,db)`. */
@@ -31,15 +37,36 @@ function describe({ resource, namespace, labelSelector, fieldSelector }: Expecte
   return joined([`${resource} ${namespace ? `in ${namespace}` : "cluster-wide"}`, labelSelector, fieldSelector]);
 }
 
+function describeDifference({ how, scope, becameFull, requestedAt }: Difference): string {
+  return joined([
+    how,
+    describe(scope),
+    becameFull && "with whole objects in place of metadata only",
+    requestedAt && `requested at ${requestedAt}`,
+  ]);
+}
+
 function differencesFrom({ file, informers: expected }: Expectation, run: Run): Difference[] {
-  const seen = run.informers.flatMap(({ target, firstRequest }) =>
-    firstRequest ? [{ target, firstRequest, scope: { ...target, resource: qualified(target) ?? "" } }] : [],
+  const seen = run.informers.flatMap(({ target, firstRequest, inspected }) =>
+    firstRequest
+      ? [
+          {
+            target,
+            firstRequest,
+            code: inspected?.requestedAt,
+            scope: { ...target, resource: qualified(target) ?? "" },
+          },
+        ]
+      : [],
   );
-  const changed = seen.flatMap(({ target, scope, firstRequest }): Difference[] => {
-    const covering = expected.filter((entry) => covers(entry, scope));
+  const changed = seen.flatMap(({ target, scope, firstRequest, code }): Difference[] => {
+    const covering = expected.filter((entry) => covers(entry, scope) && (scope.metadataOnly || !entry.metadataOnly));
     if (covering.some((entry) => covers(scope, entry))) return [];
-    const how = covering.length > 0 ? "narrower" : expected.some((entry) => covers(scope, entry)) ? "wider" : "new";
-    return [{ how, scope, target, evidence: quotePlace(firstRequest) }];
+    const alike = expected.filter((entry) => covers(scope, entry) || covers(entry, scope));
+    const how = covering.length > 0 ? "narrower" : alike.length > 0 ? "wider" : "new";
+    const becameFull = how === "wider" && !scope.metadataOnly && alike.every(({ metadataOnly }) => metadataOnly);
+    const evidence = [...quoteSource(code, run), quotePlace(firstRequest)];
+    return [{ how, becameFull, scope, target, evidence, requestedAt: code && codeAt(code) }];
   });
   const missing = expected
     .filter((entry) => !seen.some(({ scope }) => covers(entry, scope) || covers(scope, entry)))
@@ -50,7 +77,7 @@ function differencesFrom({ file, informers: expected }: Expectation, run: Run): 
         how: "missing",
         scope: entry,
         target,
-        evidence: { source: file, line: entry.line, text: describe(entry) },
+        evidence: [{ source: file, line: entry.line, text: describe(entry) }],
       };
     });
   // A start that has stopped short, or stands by, has not yet come to all of its informers.
@@ -74,15 +101,22 @@ export const informersDiffer: Rule = {
     const unexplained = faults.filter((it) => !wasNeverStarted(it, run));
     const told = [unexplained, faults].find(({ length }) => length > 0) ?? all;
     const targets = told.map(({ target }) => target);
+    const canLocate =
+      told.some(({ how }) => how === "new" || how === "wider") &&
+      run.informers.some(({ inspected }) => inspected && !inspected.requestedAt) &&
+      !told.some(({ requestedAt }) => requestedAt);
     const effect = `${listed(kindsOf(targets))} is missing from the informers that ${expectation.file} expects.`;
     return {
       title: `Informers differ: ${listed(told.map(({ how, target }) => `${kindsOf([target])} is ${how}`))}`,
       severity: faults.length > 0 ? "error" : "note",
       confidence: "confirmed",
       subject: subjectOf(targets),
-      evidence: told.map(({ evidence }) => evidence),
-      detail: `Against ${expectation.file}: ${told.map(({ how, scope }) => `${how}, ${describe(scope)}`).join("; ")}.`,
-      fix: "If the change is meant, write the file again with --write-expect, and commit it.",
+      evidence: told.flatMap(({ evidence }) => evidence),
+      detail: `Against ${expectation.file}: ${told.map(describeDifference).join("; ")}.`,
+      fix: joined(
+        ["If the change is meant, write the file again with --write-expect, and commit it.", canLocate && LOCATE],
+        " ",
+      ),
       symptom: faults.length > 0 && unexplained.length === 0 ? { type: "stall", effect } : undefined,
     };
   },

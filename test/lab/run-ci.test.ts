@@ -6,11 +6,11 @@ import { thirdParty } from "./harness/third-party.js";
 
 const lab = await openLab();
 
-async function admit({ onTestFinished }, name: string, options: LocalOptions = {}) {
+async function admit({ onTestFinished }, name: string, options: LocalOptions = {}, launcher: string[] = []) {
   const patient = await local(lab, name, options);
   onTestFinished(() => patient.remove());
   const diagnose = async (...flags: string[]) => {
-    const args = ["run", "--as", patient.user, "-o", "json", ...flags, "--", ...patient.command];
+    const args = ["run", "--as", patient.user, "-o", "json", ...flags, "--", ...launcher, ...patient.command];
     const { code, stdout, stderr } = await lab.doctor(args);
     if (stdout === "") throw new Error(stderr);
     return { code, ...JSON.parse(stdout) };
@@ -34,6 +34,19 @@ describe.concurrent("--shake", () => {
 
     const flags = /run (.*) -- COMMAND/.exec(report.findings[0].confirm)[1].split(" ");
     expect(await diagnose(...flags)).toMatchObject({ code: 1, findings: [{ code: "cache-read-too-early" }] });
+  });
+
+  test("notes the one list for which nothing waits, where the early read leaves no trace", async (context) => {
+    const { diagnose } = await admit(context, "informer-unawaited", {}, [
+      "sh",
+      "-c",
+      'exec "$@" >/dev/null 2>&1',
+      "sh",
+    ]);
+    const { code, findings } = await diagnose("--shake", "--max-runs", "3");
+    context
+      .expect([code, findings])
+      .toMatchObject([0, [{ code: "cache-read-too-early", severity: "note", subject: { kinds: ["DaemonSet"] } }]]);
   });
 
   test.for(["leader-of-two", "scheduler-healthy"])("passes %s", async (name, context) => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { informersOf } from "../../src/cli/run/expect-file.js";
 import { outcome } from "../support/diagnose.js";
 import { afterRun, listed } from "../traffic/recorded-run.js";
 import { NODES, PODS } from "../traffic/traffic.js";
@@ -18,6 +19,7 @@ test.for<[string, object[], string[][]]>([
   ["DaemonSet is missing", [{ resource: "daemonsets.apps" }], []],
   ["Secret is wider", [{ resource: "secrets", namespace: "shop" }], [listed(SECRETS)]],
   ["Secret is wider", [{ resource: "secrets", labelSelector: "a=1,b=2" }], [listed(SECRETS, labels("b=2"))]],
+  ["Secret is wider", [{ resource: "secrets", metadataOnly: true }], [listed(SECRETS)]],
   ["Secret is new and Secret is missing", [{ resource: "secrets", namespace: "bank" }], [listed(SHOP_SECRETS)]],
 ])("%s", ([title, expected, traffic]) => {
   const report = against(expected, ...traffic);
@@ -43,4 +45,11 @@ test("silent on the same terms in another order, and on a start that has not yet
   expect(outcome(against(expected, listed(SECRETS, labels("app==web,tier in (a,b)"))))).toEqual(["healthy"]);
   const waiting = listed(NODES, { listedAt: Number.POSITIVE_INFINITY });
   expect(outcome(against([{ resource: "nodes" }, { resource: "secrets" }], waiting))).toEqual(["inconclusive"]);
+});
+
+test.for([true, undefined])("a metadata-only informer matches an entry with metadataOnly: %s", (metadataOnly) => {
+  const lines = listed(SECRETS).map((line) => line.replace('"method"', '"metadataOnly":true,"method"'));
+  const report = against([{ resource: "secrets", metadataOnly }], lines);
+  expect(outcome(report)).toEqual(["healthy"]);
+  expect(informersOf(report.runs[0])).toContainEqual({ resource: "secrets", metadataOnly: true });
 });

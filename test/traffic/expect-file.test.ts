@@ -12,21 +12,27 @@ function fileWith(content: string | Buffer) {
 
 test("the file is sorted, has each informer once, and reads back however it was saved", () => {
   const pods = { resource: "pods", group: "", namespace: "123", labelSelector: "!a,b in (c)" };
-  const informers = [pods, { resource: "deployments", group: "apps", namespace: "" }, pods, { kind: "Node" }];
+  const informers = [
+    pods,
+    { resource: "deployments", group: "apps", namespace: "", metadataOnly: true },
+    pods,
+    { kind: "Node" },
+  ];
   const file = fileWith("");
   writeExpectation(file, informersOf({ informers } as never));
   const text = readFileSync(file, "utf8");
   expect(text.split("\n").slice(1)).toEqual([
     "informers:",
     "  - resource: deployments.apps",
+    "    metadataOnly: true",
     "  - resource: pods",
     '    namespace: "123"',
     '    labelSelector: "!a,b in (c)"',
     "",
   ]);
   const read = [
-    { resource: "deployments.apps", line: 3 },
-    { resource: "pods", namespace: "123", labelSelector: "!a,b in (c)", line: 4 },
+    { resource: "deployments.apps", metadataOnly: true, line: 3 },
+    { resource: "pods", namespace: "123", labelSelector: "!a,b in (c)", line: 5 },
   ];
   for (const saved of [
     text,

@@ -15,6 +15,7 @@ async function shaken(usesIn: (held: string, run: number) => string[], mostRuns 
       name,
       cacheUses,
       isWell,
+      unawaited: [],
       report: () => ({ verdict: isWell() ? "healthy" : "broken", runs: [{ informers }] }),
       observe({ usualCacheUses }) {
         usual = usualCacheUses;

@@ -7,6 +7,7 @@ import { loadKubeconfig } from "../../kube/kubeconfig-files.js";
 import type { Observation } from "../../model/evidence.js";
 import type { Report } from "../../model/report.js";
 import type { Expectation } from "../../model/trial.js";
+import { joined } from "../../util/words.js";
 import { openDiagnosis } from "../attach/collecting.js";
 import type { Invocation } from "../command.js";
 import { connectionFlags, parseDuration } from "../kubectl-flags.js";
@@ -33,11 +34,10 @@ export interface Variation {
 }
 
 /** One recorded start of the command, which has ended. */
-export interface Attempt {
+export interface Attempt extends Omit<Recorded, "process"> {
   report(): Report;
   /** It is healthy, and its `--then` command passed. */
   isWell(): boolean;
-  followUp: Recorded["followUp"];
   cacheUses: string[];
   saveFailure(): Error | undefined;
   observe(observation: Observation): void;
@@ -54,7 +54,7 @@ export async function attempt(plan: Plan, variation?: Variation): Promise<Attemp
 
   const heading = variation?.progress ?? `Recording the traffic to ${options.connection.server.host}`;
   const view = startLiveView(`${heading}; Ctrl-C stops and reports`);
-  const { process, followUp } = await recordCommand(options, collection, view).finally(() => view.stop());
+  const { process, followUp, unawaited } = await recordCommand(options, collection, view).finally(() => view.stop());
 
   const observe = (observation: Observation): void => sink.observe({ source: "run", process }, observation);
   // Only now, since an informer that is not yet there is not missing.
@@ -64,6 +64,7 @@ export async function attempt(plan: Plan, variation?: Variation): Promise<Attemp
     report,
     isWell: () => report().verdict === "healthy" && (followUp ?? "passed") === "passed",
     followUp,
+    unawaited,
     cacheUses: diagnosis.cacheUses(process),
     saveFailure: () => saving?.failure,
     observe,
@@ -73,6 +74,11 @@ export async function attempt(plan: Plan, variation?: Variation): Promise<Attemp
     },
   };
   return ended;
+}
+
+/** Go then keeps the stack of each allocation, and of each goroutine's creators. Of two equal settings, the later wins. */
+function locating(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return { ...env, GODEBUG: joined([env.GODEBUG, "memprofilerate=1", "tracebackancestors=10"], ",") };
 }
 
 /** `--as` is for the controller alone. */
@@ -86,7 +92,7 @@ function recordOptions({ flags, argv, interrupt }: Plan, variation: Variation | 
   const { kubeconfig, context } = flags;
   return {
     argv,
-    env: process.env,
+    env: flags.locate ? locating(process.env) : process.env,
     connection: openConnection(connectionFlags(flags), { signal: interrupt }),
     context: context || loadKubeconfig(kubeconfig).currentContext,
     user: flags.as,
@@ -99,11 +105,10 @@ function recordOptions({ flags, argv, interrupt }: Plan, variation: Variation | 
         : { command: flags.then, cluster: usersOwn(flags), isTimed: flags.timeout !== undefined },
     delays: [...flags.delay, ...(variation?.delay ? [variation.delay] : [])],
     usualCacheUses: variation?.usual,
-    // The plain run has been looked into, and a start that is held back only seems stuck.
-    inspect: flags.inspect && !variation?.delay,
-    needsMemory: false,
+    inspect: flags.inspect,
+    needsMemory: flags.locate ?? false,
     cluster: variation?.delay ? undefined : openConnection(usersOwn(flags), { signal: interrupt }),
-    pprof: variation?.delay ? undefined : flags.pprof,
+    pprof: flags.pprof,
     interrupt,
   };
 }

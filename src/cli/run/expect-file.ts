@@ -22,8 +22,14 @@ const INFORMER = v.strictObject(
     namespace: OPTIONAL_TEXT,
     labelSelector: OPTIONAL_TEXT,
     fieldSelector: OPTIONAL_TEXT,
+    metadataOnly: v.optional(
+      v.pipe(
+        v.picklist(["true", "false"], "this must be true or false"),
+        v.transform((word) => word === "true"),
+      ),
+    ),
   },
-  "an informer has a resource, and may have a namespace, a labelSelector and a fieldSelector",
+  "an informer has a resource, and may have a namespace, a labelSelector, a fieldSelector and metadataOnly",
 );
 const SHAPE = 'the file must hold a list under "informers", as --write-expect writes it';
 const FILE = v.strictObject({ informers: v.array(INFORMER, SHAPE) }, SHAPE);
@@ -65,16 +71,19 @@ function readText(file: string): string {
 
 /** Those whose requests were seen, each once and sorted. Only a request tells a namespace. */
 export function informersOf(run: RunReport | undefined): ExpectedInformer[] {
-  const entries = (run?.informers ?? []).flatMap(({ resource, group, namespace, labelSelector, fieldSelector }) => {
-    if (resource === undefined || namespace === undefined) return [];
-    const entry = {
-      resource: joined([resource, group], "."),
-      namespace: namespace || undefined,
-      labelSelector,
-      fieldSelector,
-    };
-    return [[Object.values(entry).join(" "), entry] as const];
-  });
+  const entries = (run?.informers ?? []).flatMap(
+    ({ resource, group, namespace, labelSelector, fieldSelector, metadataOnly }) => {
+      if (resource === undefined || namespace === undefined) return [];
+      const entry = {
+        resource: joined([resource, group], "."),
+        namespace: namespace || undefined,
+        labelSelector,
+        fieldSelector,
+        metadataOnly,
+      };
+      return [[Object.values(entry).join(" "), entry] as const];
+    },
+  );
   return [...new Map(entries)].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, entry]) => entry);
 }
 

@@ -26,6 +26,10 @@ export const RUN_FLAGS = {
     default: true,
     describe: "Read a Go controller's informers and goroutines from its memory; --no-inspect turns it off",
   },
+  locate: {
+    type: "boolean",
+    describe: "Find the line of Go that requested each informer, and the one that started it; slows the start",
+  },
   pprof: { type: "string", describe: "Take goroutine dumps from this port or address, where the command serves pprof" },
   ...SAVE_FLAG,
   "fail-fast": { group: CI, type: "boolean", describe: "Stop at the first confirmed error" },

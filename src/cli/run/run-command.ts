@@ -19,6 +19,7 @@ export async function runCommand({ flags, operands, rest, command }: Invocation<
   if (operands.length > 0 || !rest[0]) {
     throw new UserError(`put the command to run after "--", as in: ${PROGRAM} run -- ${operands[0] ?? "bin/manager"}`);
   }
+  if (flags.locate && !flags.inspect) throw new UserError("--locate reads the memory, which --no-inspect forbids");
   refuseDelaysElsewhere(flags);
   const expectation = flags.expect === undefined ? undefined : readExpectation(flags.expect);
   const interrupt = interruptSignal();

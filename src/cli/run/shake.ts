@@ -1,3 +1,4 @@
+import type { HeldList } from "../../model/trial.js";
 import { distinct } from "../../util/known.js";
 import { counted, duration, someOf } from "../../util/words.js";
 import type { Attempt, Variation } from "./attempt.js";
@@ -22,6 +23,7 @@ export async function shake(
   let usual = plain.cacheUses;
   let hasRepeatedPlain = false;
   const passed: string[] = [];
+  const unawaited: HeldList[] = [];
 
   for (const name of resources) {
     if (runs >= mostRuns || interrupt.aborted) break;
@@ -41,8 +43,10 @@ export async function shake(
     if (!held.isWell())
       return held.remark(`--shake stopped here, at resource ${passed.length + 1} of ${resources.length}.`);
     passed.push(name);
+    unawaited.push(...held.unawaited);
   }
 
+  if (unawaited.length > 0) plain.observe({ type: "trial", unawaited });
   plain.remark(
     `--shake held back ${counted(passed.length, "resource")} for ${duration(HOLD_MS)} each, and saw no early read.`,
   );

@@ -20,7 +20,9 @@ export interface MemorySource {
   /** Whether it can look for as long as a wait lasts. One that cannot is started when the wait has ended. */
   readonly repeats: boolean;
   /** `residentBytes` is the memory in use, by the process's own metrics. */
-  read(residentBytes: number | undefined): Promise<{ snapshots: Inspection[]; gap?: Gap }>;
+  read(
+    residentBytes: number | undefined,
+  ): Promise<{ snapshots: Inspection[]; observations?: Observation[]; gap?: Gap }>;
 }
 
 /** What a pod, a URL, a process or a command gives the sampler. */
@@ -173,7 +175,11 @@ export class Sampler {
   }
 
   private async readMemory(): Promise<void> {
-    const { snapshots = [], gap } = (await this.feed.memory?.read(this.pages.residentBytes)) ?? {};
+    const { memory } = this.feed;
+    if (!memory) return;
+    const { snapshots, observations = [], gap } = await memory.read(this.pages.residentBytes);
+    for (const observation of observations)
+      this.collection.sink.observe({ ...this.life, source: memory.name }, observation);
     if (snapshots.some((snapshot) => !("refused" in snapshot))) this.memory = "read";
     else this.memory = this.memory === "read" && !gap ? "spent" : "failed";
     // A read that was cut short says nothing against the snapshots before it.

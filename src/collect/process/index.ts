@@ -18,12 +18,6 @@ export function deliverInspection(inspection: Inspection, sink: EvidenceSink, or
   input.end();
 }
 
-export function deliverInspections(inspections: readonly Inspection[], sink: EvidenceSink, origin: Origin): void {
-  for (const [index, inspection] of inspections.entries()) {
-    deliverInspection(inspection, sink, index === 0 ? origin : { ...origin, source: `${origin.source} #${index + 1}` });
-  }
-}
-
 /** The valid inspections in the log of the container that made them, oldest first. */
 export function receiveInspections(log: string): Inspection[] {
   const lines = log.split("\n").filter((line) => line.startsWith(`{${SNAPSHOT_MARKER}`));

@@ -1,14 +1,17 @@
 import { findGoProcess } from "../../inspect/find.js";
 import { Inspector } from "../../inspect/inspector.js";
-import type { Inspection, Question } from "../../model/snapshot.js";
+import type { Observation } from "../../model/evidence.js";
+import type { Inspection, Question, Snapshot } from "../../model/snapshot.js";
 import type { MemorySource } from "../live/sampler.js";
 import { gapOf } from "./gaps.js";
+import { sourceLinesOf } from "./source-lines.js";
 
 /** The memory of a controller on this machine. */
 export class LocalMemory implements MemorySource, Disposable {
   readonly name = "memory";
   readonly repeats = true;
   latest: Inspection | undefined;
+  private readonly quoted = new Set<string>();
   private inspector: Inspector | undefined;
 
   constructor(
@@ -39,7 +42,7 @@ export class LocalMemory implements MemorySource, Disposable {
     const inspection = await this.inspector?.settle(this.signal);
     if (!inspection) return { snapshots: [] };
     this.latest = inspection;
-    if (!("refused" in inspection)) return { snapshots: [inspection] };
+    if (!("refused" in inspection)) return { snapshots: [inspection], observations: this.newSourceLines(inspection) };
     // A program in another language has nothing to read, but the kernel still says whether it is stopped.
     const gap = { ...gapOf(inspection), harmless: inspection.refused === "not-go" };
     return { snapshots: inspection.stopped ? [inspection] : [], gap };
@@ -47,5 +50,11 @@ export class LocalMemory implements MemorySource, Disposable {
 
   [Symbol.dispose](): void {
     this.inspector?.close();
+  }
+
+  private newSourceLines(snapshot: Snapshot): Observation[] {
+    const lines = sourceLinesOf(snapshot, process.cwd()).filter((line) => !this.quoted.has(JSON.stringify(line)));
+    for (const line of lines) this.quoted.add(JSON.stringify(line));
+    return lines;
   }
 }

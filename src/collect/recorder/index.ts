@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Connection } from "../../kube/connection.js";
 import type { Report } from "../../model/report.js";
+import type { HeldList } from "../../model/trial.js";
 import type { Collection } from "../advisor.js";
 import { Child } from "./child.js";
 import { type Delay, Delays } from "./delays.js";
@@ -46,6 +47,8 @@ export interface Recorded {
   /** The id of the command in the evidence. */
   process: string;
   followUp?: FollowUp["state"];
+  /** The lists that were held back while nothing waited for a cache. */
+  unawaited: HeldList[];
 }
 
 /** Runs a command against a recording proxy. The evidence is of what happened before the command was stopped. */
@@ -75,7 +78,7 @@ export async function recordCommand(options: RecordOptions, collection: Collecti
   });
   await using followUp = options.followUp && new FollowUp(options.followUp, (lines) => screen.writeAbove(lines));
   child.exited.addEventListener("abort", () => exit.abort());
-  using inspection = new CommandInspection(collection, child, evidence, { ...options, pprof });
+  using inspection = new CommandInspection(collection, child, evidence, delays, { ...options, pprof });
 
   const show = (report: Report): void => screen.update(report);
   const ending = await new Supervisor(
@@ -99,7 +102,7 @@ export async function recordCommand(options: RecordOptions, collection: Collecti
   const isUnsynced = options.until !== undefined && (followUp?.state ?? "due") === "due";
   const remarks = [followUp?.remark(), ...delays.remarks(), endingRemark(ending, isUnsynced), rightsRemark(report)];
   for (const text of remarks) if (text) evidence.observe({ type: "remark", text });
-  return { process: evidence.process, followUp: followUp?.state };
+  return { process: evidence.process, followUp: followUp?.state, unawaited: inspection.unawaited };
 }
 
 function endingRemark(ending: Ending, isUnsynced: boolean): string | undefined {

@@ -3,6 +3,7 @@ import { Api } from "../../kube/api.js";
 import type { Connection } from "../../kube/connection.js";
 import type { Observation } from "../../model/evidence.js";
 import type { Report, RunReport } from "../../model/report.js";
+import type { HeldList } from "../../model/trial.js";
 import { UserError } from "../../util/errors.js";
 import type { Advisor, Collection } from "../advisor.js";
 import { Checker } from "../cluster/checks.js";
@@ -14,6 +15,7 @@ import { directEndpoint } from "../url/direct.js";
 import type { Endpoint } from "../url/pages.js";
 import type { Child } from "./child.js";
 import { now } from "./clock.js";
+import type { Delays } from "./delays.js";
 import type { CommandEvidence } from "./evidence.js";
 import { LookSchedule } from "./progress.js";
 
@@ -40,6 +42,7 @@ export function pprofEndpoint(address: string, closed: AbortSignal): Endpoint {
 /** Feeds a command to the sampler while it is recorded, and puts the diagnosis's questions to the cluster. */
 export class CommandInspection implements Disposable {
   readonly schedule = new LookSchedule();
+  unawaited: HeldList[] = [];
   private readonly sampler: Sampler;
   private readonly memory: LocalMemory | undefined;
   private readonly api: Api | undefined;
@@ -50,9 +53,10 @@ export class CommandInspection implements Disposable {
   private busy: Promise<void> | undefined;
 
   constructor(
-    collection: Collection,
+    private readonly collection: Collection,
     private readonly child: Child,
-    evidence: CommandEvidence,
+    private readonly evidence: CommandEvidence,
+    private readonly delays: Delays,
     private readonly options: InspectionOptions,
   ) {
     const { inspect, pprof, cluster } = options;
@@ -117,8 +121,18 @@ export class CommandInspection implements Disposable {
   private async look(): Promise<void> {
     await this.sampler.renew();
     if (this.child.exited.aborted) return;
+    const { held } = this.delays;
     await this.sampler.search();
     this.sampler.deliver();
+    if (held.length > 0) this.noteWaiters(held.filter(({ released }) => !released));
+  }
+
+  /** The last look while a list is held decides, since a program may come to its wait late. A standby waits for nothing. */
+  private noteWaiters(held: HeldList[]): void {
+    const { dump, lease } = this.collection.advisor.report().runs.at(-1) ?? {};
+    if (!dump?.whole || dump.listing === 0 || lease?.state === "waiting") return;
+    this.unawaited = [...this.unawaited.filter((list) => !held.includes(list)), ...(dump.waiting === 0 ? held : [])];
+    this.evidence.observe({ type: "trial", unawaited: structuredClone(this.unawaited) });
   }
 
   /** The kernel says of a stopped process that it is stopped, whatever its language. */

@@ -8,6 +8,8 @@ import { kindsOf, qualified, subjectOf, titled } from "./phrases.js";
 import { quoteAll } from "./quotes.js";
 import type { Draft } from "./rule.js";
 
+const FIX = "Add that informer's HasSynced to the WaitForCacheSync that comes before the workers.";
+
 /** A log's own clock may have whole seconds, or no zone, so its lines are counted instead. */
 function cameBefore({ by, seen: { first } }: Run["cacheUses"][number], { released }: HeldList): boolean {
   if (!released) return true;
@@ -27,7 +29,7 @@ export function readWhileHeld(run: Run): Draft | undefined {
     const uses = unusual.filter((use) => isSameKind(use.target, target) && cameBefore(use, list));
     return uses.length > 0 ? [{ list, target, uses }] : [];
   });
-  if (early.length === 0) return undefined;
+  if (early.length === 0) return nothingWaited(run);
   const uses = early.flatMap((it) => it.uses);
   const targets = early.map(({ target }) => target);
   const missed = uses.some(({ by }) => by === "miss");
@@ -43,10 +45,33 @@ export function readWhileHeld(run: Run): Draft | undefined {
     subject: subjectOf(targets),
     evidence: quoteAll(uses.map(({ seen }) => seen)),
     detail: `While the first list was held back, the program ${deed}${otherwise}. A slow list does the same in production.`,
-    fix: "Add that informer's HasSynced to the WaitForCacheSync that comes before the workers.",
+    fix: FIX,
     confirm: isTelling
       ? step("Reproduce it:", `kubectl informer-doctor run --until-synced ${delays} -- COMMAND`)
       : step("Compare it with a run that has no delay:", "kubectl informer-doctor run --shake -- COMMAND"),
+  };
+}
+
+/** A program that reads an empty cache in silence gives no other sign. */
+function nothingWaited(run: Run): Draft | undefined {
+  const lists = run.trial?.unawaited ?? [];
+  if (lists.length === 0) return undefined;
+  const targets = lists.map((list) => targetOf(list, run));
+  return {
+    title: titled(kindsOf(targets), "cache not waited for"),
+    severity: "note",
+    confidence: "possible",
+    subject: subjectOf(targets),
+    evidence: lists.map((list) => ({
+      source: "run",
+      line: 0,
+      text: `no goroutine waited for a cache while the first list of ${qualified(list)} was held back`,
+    })),
+    detail:
+      "If the program reads that cache as it starts, a slow list makes it act on an empty one. " +
+      "A wait that is not one of the client libraries' is not seen.",
+    fix: FIX,
+    confirm: step("Find where its lister is first used, and whether a wait for its HasSynced comes before that."),
   };
 }
 
