@@ -3,7 +3,7 @@ const KINDS_AND_PATHS = ["kube/kinds\\.ts", "kube/paths\\.ts"];
 const MAY_IMPORT = {
   util: [],
   kube: [],
-  inspect: [],
+  inspect: ["kube/paths\\.ts"],
   collect: ["kube/", "inspect/", "parse/sniff\\.ts"],
   parse: [...KINDS_AND_PATHS, "inspect/format\\.ts"],
   startup: KINDS_AND_PATHS,
@@ -34,7 +34,7 @@ module.exports = {
       {},
     ),
     forbid("engine-imports-no-host", { path: "^src/engine\\.ts" }, { path: `^src/(${HOSTS.join("|")})/` }),
-    forbid("engine-uses-no-node-module", { path: "^src/engine\\.ts" }, { path: NODE_MODULE, reachable: true }),
+    forbid("engine-uses-no-node-module", { path: "^src/(engine\\.ts|page/)" }, { path: NODE_MODULE, reachable: true }),
     ...Object.entries(MAY_IMPORT).map(([folder, others]) =>
       forbid(
         folder,

@@ -11,6 +11,8 @@ const CASES: Record<string, string> = {
   "error-log": "./offline/error-log.js",
   paste: "./offline/paste.js",
   dump: "./offline/dump.js",
+  audit: "./audit.js",
+  page: "./page.js",
   attach: "./attach.js",
   scan: "./scan.js",
   proxy: "./proxy.js",

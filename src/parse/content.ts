@@ -2,6 +2,7 @@ import { describeFrame, shortName } from "./dumps/goroutine.js";
 import { DumpReader } from "./dumps/reader.js";
 import type { EmitFact, Line, LineReader } from "./line.js";
 import { LogReader } from "./logs/reader.js";
+import type { Readings } from "./logs/repeats.js";
 import { readSnapshot } from "./snapshots/index.js";
 import { looksLikeTraffic, TrafficReader } from "./traffic/index.js";
 
@@ -13,8 +14,11 @@ export class ContentReader implements LineReader {
   /** That of the line being read. */
   private order: number | undefined;
 
-  constructor(private readonly emit: EmitFact) {
-    this.log = new LogReader(emit);
+  constructor(
+    private readonly emit: EmitFact,
+    readings?: Readings,
+  ) {
+    this.log = new LogReader(emit, readings);
     this.dump = new DumpReader(
       (summary, { number, order, text }) =>
         emit({ statement: { type: "dump", summary }, kind: "dump", line: number, order, text, ...this.log.latest }),

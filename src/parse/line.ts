@@ -1,7 +1,7 @@
 import type { Micros, Origin } from "../model/evidence.js";
 import type { Fact } from "../model/facts.js";
 
-/** One record as the program wrote it: decoded, with any wrapping taken off and any break in it mended. */
+/** One record as the program wrote it: decoded, with any wrapping taken off and any broken rows joined. */
 export interface Line {
   text: string;
   /** 1-based, of the record's first line in the input. */

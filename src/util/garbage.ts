@@ -11,6 +11,11 @@ export function collectGarbage(): void {
   collect();
 }
 
+/** V8 would let the heap grow to four times what is alive between two collections. */
+export function limitHeapGrowth(): void {
+  if (typeof Bun === "undefined") setFlagsFromString("--heap-growing-percent=50");
+}
+
 function nodeCollector(): () => void {
   setFlagsFromString("--expose-gc");
   return runInNewContext("gc");

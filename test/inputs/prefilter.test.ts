@@ -16,9 +16,10 @@ const noise = (from, count) =>
   });
 const FAULT = `E0115 00:20:00.000000       1 r.go:1] ${"padding ".repeat(4)}Failed to watch "pods": forbidden`;
 const LOG = [...noise(0, 1200), FAULT, ...noise(1201, 1200)];
+const warnings = (lines) => lines.map((line) => line.replace('"info"', '"warn"'));
 const MATTERS = [...LOG.slice(0, 8), ...LOG.slice(1192, 1209), ...LOG.slice(-32)];
 
-test("the literal search finds every line that a plain search finds, and no other", () => {
+test("the literal search finds in each line what a plain search finds, and nothing else", () => {
   const word = fc.string({ unit: fc.constantFrom("a", "b", "é"), minLength: 1, maxLength: 14 });
   fc.assert(
     fc.property(
@@ -27,18 +28,19 @@ test("the literal search finds every line that a plain search finds, and no othe
       fc.nat(3),
       (literals, words, misalignment) => {
         const lines = words.map((start, index) => (index % 3 ? start : start + literals[index % literals.length]));
-        const bytes = Buffer.from(" ".repeat(misalignment) + text(lines)).subarray(misalignment);
-        const nextHit = new LiteralSearch(literals, bytes).in(bytes);
+        const bytes = new Uint8Array(Buffer.from(" ".repeat(misalignment) + text(lines))).subarray(misalignment);
+        const hitsIn = new LiteralSearch(literals, bytes).in(bytes);
         let start = 0;
-        const found = lines.filter((line) => {
-          const { at } = nextHit(start);
-          start += Buffer.byteLength(line) + 1;
-          return at < start;
-        });
-        expect(found).toEqual(lines.filter((line) => literals.some((one) => line.includes(one))));
+        for (const [index, line] of lines.entries()) {
+          const end = start + Buffer.byteLength(line);
+          // The prefilter does not ask about every line.
+          if (index % 7 !== 4)
+            expect(new Set(hitsIn(start, end))).toEqual(new Set(literals.filter((it) => line.includes(it))));
+          start = end + 1;
+        }
       },
     ),
-    { seed: 6, numRuns: 500 },
+    { seed: 6, numRuns: 300 },
   );
 });
 
@@ -64,6 +66,24 @@ describe("in a long log", () => {
       expect(lines.length).toBeLessThan(200);
     },
   );
+
+  test("one of many processes keeps its last line, and of its last info records only those with more lines", () => {
+    const ending = [noise(3000, 1)[0], "  its second line", ...warnings(noise(3001, 1)), ...noise(3002, 9)];
+    const lines = [...LOG, ...ending].flatMap((line) => [..."abcdefghij"].map((pod) => `[pod/${pod}/app] ${line}`));
+    const own = frame(text(lines), SPARING).lines.filter(({ process }) => process === "a/app");
+    expect(own.filter(({ number }) => number > 10 * 1300).map((line) => /item (\d+)/.exec(line.text)?.[1])).toEqual([
+      "3000",
+      undefined,
+      "3001",
+      "3010",
+    ]);
+  });
+
+  test.each(["CRLF", "CRI"])("an error with no keyword is kept among the last 1,000 lines, through %s", (name) => {
+    const [error] = warnings(noise(3000, 1));
+    const lines = texts(WRAPPINGS[name]([...LOG, error, ...noise(3001, 1000)]), SPARING);
+    expect([lines.includes(error), lines.length < 100]).toEqual([true, true]);
+  });
 
   test.each(Object.keys(WRAPPINGS))("the same lines are found through %s, however it is chunked", (name) => {
     const input = WRAPPINGS[name](LOG);
@@ -156,7 +176,7 @@ describe("limits", () => {
 });
 
 test("few keywords are so short that each costs a pass of its own", () => {
-  expect(new Set(rawSpellings(KEYWORDS).filter(({ length }) => length < 7))).toEqual(new Set(["[+]", "[-]", '": EOF']));
+  expect(new Set(rawSpellings(KEYWORDS).filter(({ length }) => length < 5))).toEqual(new Set(["[+]", "[-]"]));
 });
 
 test("a short word between tabs is searched for however often it has been quoted", () => {

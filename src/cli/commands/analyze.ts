@@ -1,5 +1,6 @@
 import { localInputs, NODE_HOST } from "../../collect/files/index.js";
 import { diagnose } from "../../engine.js";
+import { limitHeapGrowth } from "../../util/garbage.js";
 import { defineCommand, REPORT_FLAGS } from "../command.js";
 import { interruptSignal } from "../interrupt.js";
 import { printReport } from "../output.js";
@@ -24,6 +25,7 @@ export default defineCommand({
     as: { type: "string", describe: "The account that the process acts as; -o rbac grants to no other" },
   },
   async run({ flags, operands, rest, command }): Promise<void> {
+    limitHeapGrowth();
     const prompt = (text: string): void => void process.stderr.write(text);
     const inputs = localInputs([...operands, ...rest], { prompt, interrupt: interruptSignal });
     let spinner: Progress | undefined;

@@ -1,20 +1,26 @@
 import { Header } from "../logs/formats/header.js";
 import type { Gaps } from "./gaps.js";
 import type { KeywordTest } from "./keywords.js";
-import type { Row, RowSink } from "./row.js";
+import type { Row } from "./row.js";
 import { isFrameFunction } from "./shapes.js";
+import { Step } from "./step.js";
 
-/** A stack trace in a record is of a running goroutine, so the header of any other is part of a dump. */
+/**
+ * `{"Zeile":"goroutine 18 [select]:"}`. A stack trace in a record is of a running goroutine, so the header of any other
+ * is part of a dump.
+ */
 const BURIED_GOROUTINE =
   /.goroutine \d{1,12} (?:\w{1,4}=\w{1,20} ){0,4}\[(?!running)[^\]]{1,400}\]:|.goroutine profile: total \d/;
-/** A record as a string or an object inside something else. */
+/** A record as a string or an object inside something else: `{"Zeile":"E0115 09:00:00.000000 ...`, `7,"level=error ...`. */
 const BURIED_RECORD =
   /"(?:[IWEF]\d{4} \d\d:|\{[\\"]"|\d{4}-[^"\s]{10,40}(?:\t|\\t)|(?:time|ts|level)=|(?:msg|message)" ?:)/;
+// {"Zeit": ...        2026-01-15 09:00:00,"...
+const JSON_OR_CSV = /^[[{]|^[^ ]{0,400} ?[^ ]{0,400}[,;]"/;
 /** API objects, audit events and the program's own files quote errors too. */
 const NO_LOG = /apiVersion|auditID|AuditId|protoPayload|informerDoctor/;
 
 /** Passes on one process's records, and reports the signs that they were not unwrapped as they should have been. */
-export class Doubts implements RowSink {
+export class Doubts extends Step {
   private buriedGoroutine: Row | undefined;
   private place: string | undefined;
   private isMixed = false;
@@ -23,8 +29,9 @@ export class Doubts implements RowSink {
   constructor(
     private readonly hasKeyword: KeywordTest,
     private readonly gaps: Gaps,
-    private readonly next: RowSink,
-  ) {}
+  ) {
+    super();
+  }
 
   push(row: Row): void {
     if (!this.isUnread) this.checkReadable(row);
@@ -50,7 +57,7 @@ export class Doubts implements RowSink {
     const header = Header.of(text);
     const isRecord =
       header && (header.level !== undefined || (header.message !== "" && !/^[,;"]/.test(header.message)));
-    if (!isRecord && /^[[{]|^[^ ]{0,400} ?[^ ]{0,400}[,;]"/.test(text) && !NO_LOG.test(text) && this.hasKeyword(text))
+    if (!isRecord && JSON_OR_CSV.test(text) && !NO_LOG.test(text) && this.hasKeyword(text))
       this.reportUnread("the records", row);
   }
 

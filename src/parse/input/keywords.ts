@@ -8,7 +8,7 @@ export const FRAME_MARKS = ["+0x", ".java:", ", line ", "    at "];
 const QUOTED_BY_WRAPPERS = /["\\\t]/;
 const QUOTES = ['"', '""', '\\"', '\\""', '\\\\\\"'];
 const TABS = ["\t", "\\t", "\\\\t", "\\\\\\\\t", "\\u0009", "#011"];
-const SHORTEST_FAST = 7;
+const SHORTEST_RARE = 7;
 const CODED_BY_SOME_WRAPPERS = [..."<>&'="];
 
 /** Compiling a pattern of hundreds of keywords takes longer than looking for each in this many lines. */
@@ -32,9 +32,9 @@ export function rawSpellings(keywords: readonly string[]): string[] {
 
 function spellingsOf(keyword: string): string[] {
   const longest = keyword.split(QUOTED_BY_WRAPPERS).reduce((best, part) => (part.length > best.length ? part : best));
-  // A short literal costs a pass of its own, so it keeps its quotes and tabs, in each way that they are escaped.
+  // A short literal would be found too often, so it keeps its quotes and tabs, in each way that they are escaped.
   const [mark, escapes] = keyword.includes("\t") ? ["\t", TABS] : ['"', QUOTES];
-  const keepsMarks = longest.length < SHORTEST_FAST && !QUOTED_BY_WRAPPERS.test(keyword.replaceAll(mark, ""));
+  const keepsMarks = longest.length < SHORTEST_RARE && !QUOTED_BY_WRAPPERS.test(keyword.replaceAll(mark, ""));
   let spellings = keepsMarks ? escapes.map((escaped) => keyword.replaceAll(mark, escaped)) : [longest || keyword];
   for (const char of CODED_BY_SOME_WRAPPERS.filter((candidate) => longest.includes(candidate))) {
     const code = `u00${char.charCodeAt(0).toString(16)}`;

@@ -17,3 +17,9 @@ export const CONTEXT_LINES = 8;
 
 /** Kept at the end of a process's log: its last words, and behind any stack trace its last time. */
 export const LAST_LINES = 32;
+
+/** Where an input holds one process, so many of its last lines are searched for errors that have no keyword. */
+export const TAIL_LINES = 1024;
+
+/** Rows of one length are taken as the work of a screen only if they are at least this long. */
+export const NARROWEST_SCREEN = 72;

@@ -3,8 +3,9 @@ import { readStamp } from "../logs/formats/header.js";
 import type { Gaps } from "./gaps.js";
 import { FRAME_MARKS, type KeywordTest } from "./keywords.js";
 import { LAST_LINES, MAX_REVERSED_CHARS } from "./limits.js";
-import type { Row, RowSink, Step } from "./row.js";
+import type { Row } from "./row.js";
 import { isBlank, isFrameLocation } from "./shapes.js";
+import { Step } from "./step.js";
 
 /** How far steps in one direction must outnumber the others to decide the order early. */
 const DECISIVE_LEAD = 8;
@@ -12,7 +13,7 @@ const MAX_UNDECIDED_CHARS = 4 * 1024 * 1024;
 const ROW_OVERHEAD_CHARS = 200;
 
 /** Hands on rows oldest first. Log viewers export them newest first. */
-export class OldestFirst implements Step {
+export class OldestFirst extends Step {
   private order: "undecided" | "oldest-first" | "newest-first" = "undecided";
   private rows: Row[] = [];
   private chars = 0;
@@ -24,8 +25,9 @@ export class OldestFirst implements Step {
   constructor(
     private readonly hasKeyword: KeywordTest,
     private readonly gaps: Gaps,
-    private readonly next: RowSink,
-  ) {}
+  ) {
+    super();
+  }
 
   push(row: Row): void {
     if (this.order === "oldest-first") {
@@ -39,10 +41,10 @@ export class OldestFirst implements Step {
     else this.makeRoom(row);
   }
 
-  flush(isEnd: boolean): void {
+  protected override release(isEnd: boolean): void {
     // Only a live stream pauses, and that runs forwards.
     if (this.order === "undecided" && this.rows.length > 0) this.decide(isEnd);
-    if (isEnd) this.release();
+    if (isEnd) this.handOn();
   }
 
   private weigh(row: Row): void {
@@ -59,7 +61,7 @@ export class OldestFirst implements Step {
   private decide(mayReverse: boolean): void {
     const enough = this.falls > 1 || this.rows.every((row) => isBlank(row.text) || clockOf(row));
     this.order = mayReverse && this.falls > 2 * this.rises && enough ? "newest-first" : "oldest-first";
-    if (this.order === "oldest-first") this.release();
+    if (this.order === "oldest-first") this.handOn();
   }
 
   /** An export passes the prefilter whole, and cannot be held whole: rows far from any keyword are let go. */
@@ -71,10 +73,10 @@ export class OldestFirst implements Step {
     if (this.chars <= MAX_REVERSED_CHARS) return;
     const why = `it runs newest first, and was turned round in parts of ${MAX_REVERSED_CHARS / 2 ** 20} MiB`;
     this.gaps.report("the order of", why, "export it oldest first");
-    this.release();
+    this.handOn();
   }
 
-  private release(): void {
+  private handOn(): void {
     const rows = this.order === "newest-first" ? turnedRound(this.rows) : this.rows;
     this.rows = [];
     this.chars = 0;

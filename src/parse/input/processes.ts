@@ -8,34 +8,34 @@ import { SplitLines } from "./join/split-lines.js";
 import { type KeywordTest, keywordTest } from "./keywords.js";
 import { MAX_PROCESSES } from "./limits.js";
 import { OldestFirst } from "./order.js";
-import { type Columns, columnsOfName } from "./prefilter/name-columns.js";
+import { columnsOfName } from "./prefilter/name-columns.js";
 import { ReaderFeed } from "./reader-feed.js";
-import type { FramingOptions, ProcessName, Row, Step } from "./row.js";
+import type { FramingOptions, Hints, ProcessName, Row } from "./row.js";
 import { isBlank } from "./shapes.js";
-import { plainText } from "./unwrap/decorations.js";
+import { Step } from "./step.js";
 import { JsonDocuments } from "./unwrap/json-documents.js";
+import { InnerWrappers, type Unwrapper, WrappedLines } from "./unwrap/wrappers.js";
 
 const AUDIT_EVENT = /"(?:auditID|AuditId)"/;
+// shop/orders-0/manager
 const CONTAINER_ID = /^[a-z0-9-]+\/[a-z0-9.-]+\/[a-z0-9-]+$/;
 
 /** What the steps of all the processes in one input share. */
 interface Shared {
   gaps: Gaps;
   hasKeyword: KeywordTest;
-  unwrap(row: Row): void;
+  hints: Hints;
+  unwrapper: Unwrapper;
 }
 
-/** The steps that lead one process's rows to its reader. */
+/** The first and the last of the steps that lead one process's rows to its reader. */
 interface Chain {
-  steps: [Step, ...Step[]];
-  documents: JsonDocuments;
+  first: Step;
   feed: ReaderFeed;
 }
 
 /** Sorts rows by the process that wrote them. */
-export class ByProcess implements Step {
-  nameColumns: Columns | undefined;
-  private hasHiddenNames = false;
+export class ByProcess extends Step {
   private readonly chains = new Map<string, Chain>();
   private previous: Chain | undefined;
   private previousWasWrapped = false;
@@ -47,12 +47,9 @@ export class ByProcess implements Step {
     private readonly options: FramingOptions,
     private readonly shared: Shared,
   ) {
+    super();
     this.hasFirstHit = keywordTest(options.firstHitKeywords ?? []);
     this.trustsNames = !CONTAINER_ID.test(options.origin.process ?? "");
-  }
-
-  get needsNextLine(): boolean {
-    return this.hasHiddenNames || this.previous?.documents.isOpen === true;
   }
 
   push(row: Row): void {
@@ -60,12 +57,12 @@ export class ByProcess implements Step {
     if (!row.wrapping && this.previousWasWrapped && isBlank(row.text)) return;
     this.previous = this.chainFor(row);
     this.previousWasWrapped = row.wrapping !== undefined;
-    this.previous.steps[0].push(row);
+    this.previous.first.push(row);
   }
 
-  flush(isEnd: boolean): void {
+  protected override release(isEnd: boolean): void {
     const chains = [...this.chains.values()];
-    for (const { steps } of chains) for (const step of steps) step.flush(isEnd);
+    for (const { first } of chains) first.flush(isEnd);
     if (!isEnd || chains.some(({ feed }) => feed.isOpen)) return;
     // An input without a keyword is still evidence of a process that ran, and of when.
     const { feed } = chains.at(-1) ?? this.chainOf(undefined, "");
@@ -89,9 +86,10 @@ export class ByProcess implements Step {
     if (this.chains.size >= MAX_PROCESSES) throw new UserError(`it mixes more pods than the limit of ${MAX_PROCESSES}`);
     if (process) {
       const columns = columnsOfName(raw, process);
-      this.nameColumns ??= columns;
-      this.hasHiddenNames ||=
-        !columns || columns.first !== this.nameColumns?.first || columns.last > this.nameColumns.last;
+      const { hints } = this.shared;
+      hints.nameColumns ??= columns;
+      hints.needsEveryLine ||=
+        !columns || columns.first !== hints.nameColumns?.first || columns.last > hints.nameColumns.last;
     }
     chain = this.openChain(process ? { ...this.options.origin, process: id } : this.options.origin, process);
     this.chains.set(id, chain);
@@ -99,22 +97,20 @@ export class ByProcess implements Step {
   }
 
   private openChain(origin: Origin, process: ProcessName | undefined): Chain {
-    const { gaps, hasKeyword, unwrap } = this.shared;
+    const { gaps, hints, hasKeyword, unwrapper } = this.shared;
     const opensReader = (text: string): boolean => hasKeyword(text) || this.hasFirstHit(text);
-    const feed = new ReaderFeed(opensReader, () => this.openReader(origin, process), (origin.firstLine ?? 1) - 1);
-    const continuations = new Continuations(new Doubts(hasKeyword, new Gaps(origin, this.options.observe), feed));
-    const documents = new JsonDocuments(gaps, continuations);
-    // A shipper may have put its own mark of a split line around the runtime's.
-    const innerSplits = new SplitLines(gaps, (row) => {
-      if (!row.wrapping) continuations.push(row);
-      else for (const text of row.text.split(/\r?\n/)) documents.push({ ...row, text: plainText(text) });
-    });
-    const outerSplits = new SplitLines(gaps, (row) => {
-      if (row.wrapping?.channel) unwrap(row);
-      innerSplits.push(row);
-    });
-    const order = new OldestFirst(hasKeyword, gaps, outerSplits);
-    return { steps: [order, outerSplits, innerSplits, documents, continuations, feed], documents, feed };
+    const first = new OldestFirst(hasKeyword, gaps);
+    const feed = first
+      .to(new SplitLines(gaps))
+      .to(new InnerWrappers(unwrapper))
+      // A shipper may have put its own mark of a split line around the runtime's.
+      .to(new SplitLines(gaps))
+      .to(new WrappedLines())
+      .to(new JsonDocuments("wrapped", gaps, hints))
+      .to(new Continuations())
+      .to(new Doubts(hasKeyword, new Gaps(origin, this.options.observe)))
+      .to(new ReaderFeed(opensReader, () => this.openReader(origin, process), (origin.firstLine ?? 1) - 1));
+    return { first, feed };
   }
 
   private openReader(origin: Origin, process: ProcessName | undefined): LineReader {

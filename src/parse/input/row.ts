@@ -46,14 +46,25 @@ export interface Row {
   followsOmission?: boolean;
   /** It reaches the edge of the box that it was drawn in. */
   fillsBox?: boolean;
+  /** It is made of several rows of a screen. */
+  isJoined?: boolean;
   wrapping?: Wrapping;
+  /** In place of `text`: part of a line that is too long to hold. */
+  piece?: Uint8Array;
 }
 
-export interface RowSink {
-  push(row: Row): void;
+/** What the later steps have learned about an input, by which the prefilter decides what it may skip. */
+export interface Hints {
+  /** How many pretty-printed JSON documents are open. None of their lines may be skipped. */
+  openDocuments: number;
+  /** Raw lines do not show their keywords or their process, as in a folded log or a CSV table. */
+  needsEveryLine: boolean;
+  /** Which words of a raw line name its process, where several are interleaved. */
+  nameColumns?: Columns;
 }
 
-export interface Step extends RowSink {
-  /** Hands on what it holds, since a live stream has gone quiet or the input has ended. */
-  flush(isEnd: boolean): void;
+/** The words of a line from `first` to `last`, counted from 0 and separated by spaces. */
+export interface Columns {
+  first: number;
+  last: number;
 }

@@ -21,14 +21,28 @@ export function startsMetrics(text: string): boolean {
 
 /** The `FILE.go:LINE` half of a stack frame: `\t/src/main.go:42 +0x1d`. */
 export function isFrameLocation(text: string): boolean {
-  return /^\s*(?:[A-Z]:)?[^\s:]+\.(?:go|s):\d+(?: \+0x[\da-f]+)?(?: fp=.*)?$/.test(text);
+  return /^\s*(?:[A-Z]:)?[^\s:]+\.(?:go|s):\d+(?: \+0x[\da-f]+)?(?: fp=.*)?$/.test(text.trimEnd());
 }
 
 /** The function half of a stack frame, or the start of one: `main.(*server).run(0xc000123)`. */
 export function isFrameFunction(text: string): boolean {
-  return /^(?:created by |panic\(|[\w/-]+\.[\w./%@~-]*(?:$|\[\.|\((?:$|[*){.]|0x)))/.test(text);
+  return /^(?:created by |panic\(|[\w/-]+\.[\w./%@~-]*(?:$|\[\.|\((?:$|[*){.]|0x)))/.test(text.trimEnd());
 }
 
 export function isBlank(text: string): boolean {
   return !/\S/.test(text);
+}
+
+export function endsInQuotes(text: string): boolean {
+  return text.replace(/\\./g, "").split('"').length % 2 === 0;
+}
+
+/** The text itself shows that something is missing at its end. */
+export function isUnfinished(text: string): boolean {
+  return (text.startsWith('{"') && !text.trimEnd().endsWith("}")) || text.endsWith('":') || endsInQuotes(text);
+}
+
+/** Records of one log begin with the same field or the same date. An object inside a record seldom does. */
+export function startsAlike(record: string, other: string): boolean {
+  return other.startsWith(record.slice(0, 10));
 }

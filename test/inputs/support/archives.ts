@@ -16,14 +16,14 @@ function record(...fields) {
   return Buffer.concat(fields.map(([bytes, value]) => Buffer.from(Uint32Array.of(value).buffer, 0, bytes)));
 }
 
-export function zip(files) {
+export function zip(files, { stored = false } = {}) {
   const [bodies, index] = [[], []];
   let offset = 0;
   for (const [path, content] of Object.entries(files)) {
     const [name, plain] = [Buffer.from(path), Buffer.from(content)];
-    const packed = deflateRawSync(plain);
+    const packed = stored ? plain : deflateRawSync(plain);
     const sizes = record([4, crc32(plain)], [4, packed.length], [4, plain.length], [2, name.length], [2, 0]);
-    const entry = Buffer.concat([record([2, 20], [2, 0], [2, 8], [4, 0]), sizes]);
+    const entry = Buffer.concat([record([2, 20], [2, 0], [2, stored ? 0 : 8], [4, 0]), sizes]);
     const place = record([2, 0], [2, 0], [2, 0], [4, 0], [4, offset]);
     bodies.push(Buffer.concat([record([4, 0x04034b50]), entry, name, packed]));
     index.push(Buffer.concat([record([4, 0x02014b50], [2, 20]), entry, place, name]));

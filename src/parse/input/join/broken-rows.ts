@@ -1,13 +1,24 @@
-import { formatOf } from "../../logs/formats/header.js";
-import type { Row, RowSink, Step } from "../row.js";
-import { isBlank, isFrameFunction, isFrameLocation, startsEntry } from "../shapes.js";
+import { formatOf, Header } from "../../logs/formats/header.js";
+import { NARROWEST_SCREEN } from "../limits.js";
+import type { Hints, Row } from "../row.js";
+import {
+  endsInQuotes,
+  isBlank,
+  isFrameFunction,
+  isFrameLocation,
+  isUnfinished,
+  startsAlike,
+  startsEntry,
+} from "../shapes.js";
+import { Step } from "../step.js";
 
 const MOST_ROWS = 64;
-const NARROWEST_SCREEN = 72;
-/** Lines that follow a record without being part of it. */
+/** Lines that follow a record without being part of it: `Trace[1]: END`, `exit status 1`, `$ kubectl ...`, `[+]ping ok`. */
 const OWN_LINE =
-  /^(?:[[{]$|Trace\[\d|[Ee]rror: |Usage:|exit status |make(?:\[\d+\])?: |[$#%➜❯]\s|==> |\[[+-]\]| *[-+~] {2}|\t| >|\.\.\.(?:$|[\w ])|…|.{0,24}\d\d:\d\d:\d\d)/;
+  /^(?:[[{]$|Trace\[\d|[Ee]rror: |Usage:|exit status |make(?:\[\d+\])?: |[$#%➜❯]\s|==> |\*\*|\[[+-]\]| *[-+~] {2}|\t| >|\.\.\.(?:$|[\w ])|…|.{0,24}\d\d:\d\d:\d\d)/;
+// ... cannot list resource "pods" in
 const MID_SENTENCE = /(?:[ ,:=]| (?:a|an|at|by|cannot|for|from|in|is|of|on|the|to|with))$/;
+// The `2 +0x1d` of `main.go:42 +0x1d`
 const END_OF_LOCATION = /^[\da-fx +]+$/;
 /** Some viewers draw a bar before the further rows of a line. */
 const GUTTER = /^ {2,200}\| /;
@@ -16,29 +27,39 @@ const NEXT_FIELD = /^ *(?:msg|err|error)=/;
 const WHOLE_WORD = /^(?:API|User|caches?|cannot|cluster|failed|from|group|list|resource|scope|the|watch)(?: |$)/;
 
 /** Joins the rows of a pasted record that a screen or a person broke, where the text itself shows the break. */
-export class BrokenRows implements Step {
+export class BrokenRows extends Step {
   private record: Row | undefined;
   private rows: Row[] = [];
   private inGoroutine = false;
+  /** That of the screen, once a record has filled two of its rows. */
+  private width: number | undefined;
+  /** An unfinished row was followed by the next record, so the viewer drops what does not fit. */
+  private clippedAt: number | undefined;
 
-  constructor(private readonly next: RowSink) {}
+  constructor(private readonly hints: Hints) {
+    super();
+  }
 
   push(row: Row): void {
     const { record } = this;
     const mayGoOn = record && !row.wrapping && !row.followsOmission && this.rows.length < MOST_ROWS;
     const glue = mayGoOn && !isBlank(row.text) ? this.glue(record.text, row) : undefined;
     if (record && glue !== undefined) {
+      if (this.isSecondFullRow(row)) this.width = row.raw.length;
+      // A keyword may be split between two rows.
+      this.hints.needsEveryLine ||= this.width !== undefined;
+      record.isJoined = true;
       record.text += glue + row.text.replace(GUTTER, "");
       this.rows.push(row);
       return;
     }
-    this.flush();
-    this.inGoroutine = row.text.startsWith("goroutine ") || (this.inGoroutine && row.text !== "");
+    this.release();
+    this.inGoroutine = row.text.startsWith("goroutine ") || (this.inGoroutine && !isBlank(row.text));
     this.record = row;
     this.rows = [row];
   }
 
-  flush(): void {
+  protected override release(): void {
     if (this.record) this.next.push(this.record);
     this.record = undefined;
   }
@@ -46,7 +67,13 @@ export class BrokenRows implements Step {
   /** What was lost between the record and `row`, or undefined if that is no part of it. */
   private glue(record: string, row: Row): string | undefined {
     const { text } = row;
-    if (this.rows.at(-1)?.fillsBox) return beginsAfterFullRow(record, text) ? undefined : "";
+    const last = this.rows.at(-1) as Row;
+    if (last.raw.length === this.clippedAt) return undefined;
+    if (last.fillsBox || (widthOf(last) === this.width && (this.rows.length > 1 || startsEntry(record)))) {
+      if (!beginsAfterFullRow(record, text)) return "";
+      if (this.rows.length === 1 && !this.width && isUnfinished(record)) this.clippedAt = last.raw.length;
+      return undefined;
+    }
     if (startsEntry(text) || OWN_LINE.test(text) || record.endsWith("=<")) return undefined;
     if (GUTTER.test(text)) return " ";
     if (!startsEntry(record)) return this.inGoroutine && lacksEndOfFrame(record, text) ? "" : undefined;
@@ -60,21 +87,31 @@ export class BrokenRows implements Step {
     return lostSpace ? " " : "";
   }
 
+  private isSecondFullRow(row: Row): boolean {
+    return widthOf(row) >= NARROWEST_SCREEN && widthOf(row) === widthOf(this.rows.at(-1) as Row);
+  }
+
   /** A screen cuts a long record into rows of one length. Two may be so by chance, as where the first looks whole. */
   private isCut(row: Row): boolean {
     const [last = "", before] = this.rows
       .slice(-2)
       .map(({ raw }) => raw)
       .reverse();
-    if (last.length < NARROWEST_SCREEN) return false;
+    if (widthOf(this.rows.at(-1) as Row) < NARROWEST_SCREEN) return false;
     return last.length === before?.length || (last.length === row.raw.length && !/["}]$/.test(last));
   }
 }
 
+/** A row that was padded with spaces did not reach the edge. */
+function widthOf({ raw }: Row): number {
+  return raw.endsWith("  ") ? 0 : raw.length;
+}
+
 /** A record may end just at the edge, and a time or an object inside one looks like the start of another. */
 function beginsAfterFullRow(record: string, following: string): boolean {
-  if (startsEntry(following)) return !record.endsWith('":') && !endsInQuotes(record);
-  if (endsFrame(record.trimEnd())) return !END_OF_LOCATION.test(following);
+  if (startsEntry(following))
+    return !isUnfinished(record) || startsAlike(record, following) || Header.atStart(following)?.level !== undefined;
+  if (endsFrame(record)) return !END_OF_LOCATION.test(following);
   return following.startsWith("  ") && isFrameFunction(record);
 }
 
@@ -85,9 +122,5 @@ function lacksEndOfFrame(record: string, following: string): boolean {
 }
 
 function endsFrame(record: string): boolean {
-  return /(?:\.(?:go|s)|>):\d+(?: \+0x[\da-f]+)?(?: fp=.{0,100})?$/.test(record.slice(-150));
-}
-
-function endsInQuotes(text: string): boolean {
-  return text.replace(/\\./g, "").split('"').length % 2 === 0;
+  return /(?:\.(?:go|s)|>):\d+(?: \+0x[\da-f]+)?(?: fp=.{0,100})?$/.test(record.trimEnd().slice(-150));
 }

@@ -1,10 +1,11 @@
 import { formatOf, Header, startsRecord } from "../../logs/formats/header.js";
 import { MAX_LINE_BYTES } from "../limits.js";
-import type { Row, RowSink, Step } from "../row.js";
+import type { Row } from "../row.js";
 import { isFrameLocation } from "../shapes.js";
+import { Step } from "../step.js";
 
 const OPENER = "=<";
-/** After any other line of a stack, an exception begins a record of its own. Python names its exception last. */
+/** After any other line of a stack, an exception begins a record of its own. Python names its exception last, under `    g()`. */
 const AWAITS_EXCEPTION = /:$|^\s{1,16}(?!\s|at |\.\.\. \d)/;
 const CLOSER = /^ ?>(?= |$)/;
 
@@ -12,15 +13,13 @@ const CLOSER = /^ ?>(?= |$)/;
  * Keeps the further lines of a record inside it, escaped as in a quoted value, so that none is read as a record of its
  * own. klog's `key=<`, indented lines and ` >` become the quoted value that klog prints for a single line.
  */
-export class Continuations implements Step {
+export class Continuations extends Step {
   private record: Row | undefined;
   private value: "none" | "empty" | "begun" = "none";
   /** The line that was last added to the record. */
   private added: string | undefined;
   /** The prefilter left out the record that the coming indented lines belong to. */
   private lacksRecord = false;
-
-  constructor(private readonly next: RowSink) {}
 
   push(row: Row): void {
     const { record } = this;
@@ -35,13 +34,13 @@ export class Continuations implements Step {
       if (this.value === "empty") this.value = "begun";
       this.added = text;
     } else {
-      this.flush(true);
+      this.release(true);
       row.text = "";
       this.extend(row, text);
     }
   }
 
-  flush(isEnd: boolean): void {
+  protected override release(isEnd: boolean): void {
     const { record } = this;
     if (!record || (this.value !== "none" && !isEnd)) return;
     if (this.value !== "none") record.text += '"';

@@ -1,20 +1,20 @@
 import { startsRecord } from "../../logs/formats/header.js";
 import type { Gaps } from "../gaps.js";
 import { MAX_LINE_BYTES } from "../limits.js";
-import type { Row, Step } from "../row.js";
+import type { Row } from "../row.js";
+import { Step } from "../step.js";
 
 /** Where container runtimes split, less room for characters of several bytes. */
 const RUNTIME_PIECE_CHARS = 4096;
 
 /** Joins the pieces of a line that a container runtime split. */
-export class SplitLines implements Step {
+export class SplitLines extends Step {
   /** The line so far on stdout and on stderr. */
   private readonly open = new Map<boolean, Row>();
 
-  constructor(
-    private readonly gaps: Gaps,
-    private readonly next: (row: Row) => void,
-  ) {}
+  constructor(private readonly gaps: Gaps) {
+    super();
+  }
 
   push(row: Row): void {
     const onStderr = row.wrapping?.channel === "stderr";
@@ -23,10 +23,10 @@ export class SplitLines implements Step {
     if (first && first.text.length <= MAX_LINE_BYTES) first.text += row.text;
     if (row.wrapping?.partial) this.open.set(onStderr, first ?? row);
     else if (first) this.finish(onStderr);
-    else this.next(row);
+    else this.next.push(row);
   }
 
-  flush(isEnd: boolean): void {
+  protected override release(isEnd: boolean): void {
     if (isEnd) for (const onStderr of this.open.keys()) this.finish(onStderr);
   }
 
@@ -34,7 +34,7 @@ export class SplitLines implements Step {
     const row = this.open.get(onStderr) as Row;
     this.open.delete(onStderr);
     if (row.text.length > MAX_LINE_BYTES) this.gaps.skipLongLine(row.number);
-    else this.next({ ...row, wrapping: { ...row.wrapping, partial: undefined } });
+    else this.next.push({ ...row, wrapping: { ...row.wrapping, partial: undefined } });
   }
 }
 

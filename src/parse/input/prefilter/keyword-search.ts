@@ -1,24 +1,24 @@
 import { FRAME_MARKS, rawSpellings } from "../keywords.js";
+import type { FramingOptions } from "../row.js";
 import { LiteralSearch } from "./literal-search.js";
 
 /** A keyword may be split behind these: a colour, or a line that the runtime cut. */
 const DISGUISES = ["\x1b", " stdout P ", " stderr P "];
 
-let latest: { keywords: readonly string[]; literals: string[]; marks: string; search: LiteralSearch } | undefined;
+/** Making these takes longer than searching a small log, and a scan reads thousands. They hold nothing of any input. */
+const spellings = new WeakMap<readonly string[], string[]>();
+const searches = new WeakMap<readonly string[], { marks: FramingOptions["firstHitKeywords"]; search: LiteralSearch }>();
 
-/**
- * A search for every spelling of the keywords, and for the marks as they are. Making one takes longer than searching
- * a small log, and a sweep reads thousands of those, so the latest is used again unless the input is worth tuning to.
- */
-export function keywordSearch(
-  keywords: readonly string[],
-  marks: readonly string[],
-  sample: Uint8Array,
-  isWorthTuning: boolean,
-): LiteralSearch {
-  const known = latest?.keywords === keywords ? latest : undefined;
-  if (known?.marks === marks.join("\n") && !isWorthTuning) return known.search;
-  const literals = known?.literals ?? [...rawSpellings(keywords), ...FRAME_MARKS, ...DISGUISES];
-  latest = { keywords, literals, marks: marks.join("\n"), search: new LiteralSearch([...literals, ...marks], sample) };
-  return latest.search;
+/** A search for every spelling of the keywords, and for the first-hit keywords as they are. */
+export function generalSearch({ keywords, firstHitKeywords: marks }: FramingOptions): LiteralSearch {
+  let known = searches.get(keywords);
+  if (!known || known.marks !== marks) known = { marks, search: tunedSearch(keywords, marks ?? []) };
+  searches.set(keywords, known);
+  return known.search;
+}
+
+export function tunedSearch(keywords: readonly string[], marks: readonly string[], sample?: Uint8Array): LiteralSearch {
+  const literals = spellings.get(keywords) ?? [...rawSpellings(keywords), ...FRAME_MARKS, ...DISGUISES];
+  spellings.set(keywords, literals);
+  return new LiteralSearch([...literals, ...marks], sample);
 }

@@ -1,10 +1,11 @@
 import { toUtf8 } from "../../../util/bytes.js";
 
 const GRAM = 4;
-/** Wherever a literal of this length lies, it covers a whole aligned word. */
-const MIN_SAMPLED_BYTES = 2 * GRAM - 1;
-const HASH_BITS = 16;
+/** Wherever a literal of this length lies, it covers at least three bytes of an aligned word. */
+const MIN_LONG_BYTES = 5;
+const HASH_BITS = 18;
 const SAMPLE_BYTES = 16 * 1024;
+const EVERY_BYTE = Array.from({ length: 256 }, (_, byte) => byte);
 
 /** A place in a literal from which the rest of it is confirmed. */
 interface Anchor {
@@ -13,17 +14,14 @@ interface Anchor {
   offset: number;
 }
 
-export interface Hit {
-  /** A place within the occurrence. */
-  at: number;
-  literal: string;
+/** How often each hash of a word, and each byte, is in a sample. */
+interface Census {
+  slots: Map<number, number>;
+  bytes: Uint32Array;
 }
 
-/** Gives the first hit at or after `from`, which must never go back. */
-export type NextHit = (from: number) => Hit;
-
-/** Beyond any block, yet a small integer: with Infinity, every position would be boxed. */
-const NONE: Hit = { at: 2 ** 29, literal: "" };
+/** Gives the literals in the line from `start` to `end`, if there are any. Lines are asked for in order. */
+export type LineSearch = (start: number, end: number) => string[] | undefined;
 
 /**
  * Finds many literals in one pass over aligned 32-bit words. Each literal enters four consecutive 4-grams into a table,
@@ -31,132 +29,138 @@ const NONE: Hit = { at: 2 ** 29, literal: "" };
  * the speed but never the result.
  */
 export class LiteralSearch {
-  private readonly entered = new Uint8Array(1 << HASH_BITS);
-  /** By the hash of the word that they are found from. */
-  private readonly anchors = new Map<number, Anchor[]>();
-  /** These are looked for one by one, each from its rarest byte. */
-  private readonly tooShort: Anchor[] = [];
+  /** By the hash of a word: where in `long` the anchors are that are found from it, or 0. */
+  private readonly slots = new Uint16Array(1 << HASH_BITS);
+  private readonly long: Anchor[][] = [[]];
+  /** These are looked for from their rarest byte, and each such byte costs a pass of its own. */
+  private readonly short: { byte: number; anchors: Anchor[] }[] = [];
 
-  constructor(literals: readonly string[], sample: Uint8Array) {
+  constructor(literals: readonly string[], sample: Uint8Array = new Uint8Array()) {
     const seen = census(sample.subarray(0, SAMPLE_BYTES));
     for (const literal of new Set(literals)) {
       const bytes = toUtf8(literal);
-      if (bytes.length >= MIN_SAMPLED_BYTES) this.enter(literal, bytes, seen.grams);
-      else
-        this.tooShort.push({ literal, bytes, offset: cheapest(startsOf(bytes).map((byte) => seen.bytes[byte] ?? 0)) });
+      if (bytes.length >= MIN_LONG_BYTES) this.enterLong(literal, bytes, seen);
+      else this.enterShort(literal, bytes, seen);
     }
   }
 
   /** `block` is whole lines. */
-  in(block: Uint8Array): NextHit {
-    const lead = Math.min(-block.byteOffset & (GRAM - 1), block.length);
-    const count = (block.length - lead) >> 2;
-    const words = count > 0 ? new Int32Array(block.buffer, block.byteOffset + lead, count) : new Int32Array(0);
-    const finders: NextHit[] = [
-      (from) => this.nextSampled(block, words, lead, from),
-      ...this.tooShort.map((anchor) => (from: number) => nextShort(block, anchor, from)),
-    ];
-    const ahead = finders.map(() => ({ at: -1, literal: "" }));
-    let first = ahead[0] as Hit;
-    return (from) => {
-      if (first.at >= from) return first;
-      first = NONE;
-      for (let index = 0; index < finders.length; index++) {
-        let hit = ahead[index] as Hit;
-        if (hit.at < from) hit = ahead[index] = (finders[index] as NextHit)(from);
-        if (hit.at < first.at) first = hit;
+  in(block: Uint8Array): LineSearch {
+    const { slots, long, short } = this;
+    // A word at either end may reach beyond the block, though not beyond its buffer.
+    const fits = (block.byteOffset + block.length + GRAM - 1) & -GRAM;
+    const whole = fits <= block.buffer.byteLength ? block : padded(block);
+    const lead = whole.byteOffset & (GRAM - 1);
+    const words = new Int32Array(whole.buffer, whole.byteOffset - lead, (lead + block.length + GRAM - 1) >> 2);
+    // The next word and the next bytes that may be hits, and the nearest of them all.
+    let index = -1;
+    const places = short.map(() => -1);
+    let nearest = -1;
+
+    return (start, end) => {
+      if (nearest >= end) return undefined;
+      const hits: string[] = [];
+      if (index < (start + lead) >> 2) index = skip(slots, words, (start + lead) >> 2);
+      // A word with two bytes or more from the line's end on is not covered by a literal of this line.
+      for (; index * GRAM - lead < end - 2; index = skip(slots, words, index + 1)) {
+        const at = index * GRAM - lead;
+        if (at >= start - 1) confirm(long[slots[hash(words[index] as number)] as number] as Anchor[], block, at, hits);
       }
-      return first;
+      nearest = index * GRAM - lead;
+      for (let pass = 0; pass < short.length; pass++) {
+        const { byte, anchors } = short[pass] as (typeof short)[number];
+        let at = places[pass] as number;
+        if (at < start) at = find(block, byte, start);
+        for (; at < end; at = find(block, byte, at + 1)) confirm(anchors, block, at, hits);
+        places[pass] = at;
+        if (at < nearest) nearest = at;
+      }
+      return hits.length > 0 ? hits : undefined;
     };
   }
 
-  private nextSampled(block: Uint8Array, words: Int32Array, lead: number, from: number): Hit {
-    const first = (from - lead + GRAM - 1) >> 2;
-    for (
-      let index = skip(this.entered, words, first);
-      index < words.length;
-      index = skip(this.entered, words, index + 1)
-    ) {
-      const at = lead + index * GRAM;
-      const anchors = this.anchors.get(hash(words[index] as number)) as Anchor[];
-      for (const anchor of anchors) if (liesAt(block, at, anchor)) return { at, literal: anchor.literal };
+  private enterLong(literal: string, bytes: Uint8Array, seen: Census): void {
+    // The first and the last gram reach one byte beyond the literal, where any byte may stand.
+    const reach = bytes.length < 2 * GRAM - 1 ? 1 : 0;
+    const grams = Array.from({ length: bytes.length - GRAM + 1 + 2 * reach }, (_, at) => slotsAt(bytes, at - reach));
+    const costs = grams.map((slots) => slots.reduce((sum, slot) => sum + 1 + (seen.slots.get(slot) ?? 0) * 256, 0));
+    const start = cheapest(costs.slice(GRAM - 1).map((_, at) => costs.slice(at, at + GRAM).reduce((a, b) => a + b)));
+    for (const [index, slots] of grams.slice(start, start + GRAM).entries()) {
+      const anchor = { literal, bytes, offset: start + index - reach };
+      for (const slot of slots) {
+        this.slots[slot] ||= this.long.push([]) - 1;
+        this.long[this.slots[slot]]?.push(anchor);
+      }
     }
-    return NONE;
   }
 
-  private enter(literal: string, bytes: Uint8Array, counts: Uint32Array): void {
-    const grams = Array.from({ length: bytes.length - GRAM + 1 }, (_, at) => gramAt(bytes, at));
-    const cost = (sum: number, gram: number): number => sum + (counts[hash(gram)] ?? 0);
-    const start = cheapest(grams.slice(GRAM - 1).map((_, at) => grams.slice(at, at + GRAM).reduce(cost, 0)));
-    for (const [index, gram] of grams.slice(start, start + GRAM).entries()) {
-      this.entered[hash(gram)] = 1;
-      this.anchors.set(hash(gram), [
-        ...(this.anchors.get(hash(gram)) ?? []),
-        { literal, bytes, offset: start + index },
-      ]);
-    }
+  private enterShort(literal: string, bytes: Uint8Array, seen: Census): void {
+    const passOf = (byte: number | undefined): Anchor[] | undefined =>
+      this.short.find((it) => it.byte === byte)?.anchors;
+    const offset = cheapest([...bytes].map((byte) => (seen.bytes[byte] ?? 0) + (passOf(byte) ? 0 : 1)));
+    if (!passOf(bytes[offset])) this.short.push({ byte: bytes[offset] as number, anchors: [] });
+    passOf(bytes[offset])?.push({ literal, bytes, offset });
   }
 }
 
 /** The index of the next word that may be entered. Nearly all the time of a large input is spent here. */
-function skip(entered: Uint8Array, words: Int32Array, from: number): number {
+function skip(slots: Uint16Array, words: Int32Array, from: number): number {
   let index = from;
   for (const last = words.length - 4; index <= last; index += 4) {
     const any =
-      (entered[hash(words[index] as number)] as number) |
-      (entered[hash(words[index + 1] as number)] as number) |
-      (entered[hash(words[index + 2] as number)] as number) |
-      (entered[hash(words[index + 3] as number)] as number);
+      (slots[hash(words[index] as number)] as number) |
+      (slots[hash(words[index + 1] as number)] as number) |
+      (slots[hash(words[index + 2] as number)] as number) |
+      (slots[hash(words[index + 3] as number)] as number);
     if (any !== 0) break;
   }
-  while (index < words.length && entered[hash(words[index] as number)] === 0) index++;
+  while (index < words.length && slots[hash(words[index] as number)] === 0) index++;
   return index;
 }
 
-/** A search for the last byte alone would stop too often. */
-function startsOf(literal: Uint8Array): number[] {
-  return [...literal.subarray(0, Math.max(1, literal.length - 1))];
+function find(block: Uint8Array, byte: number, from: number): number {
+  const at = block.indexOf(byte, from);
+  return at < 0 ? block.length : at;
 }
 
-function nextShort(block: Uint8Array, anchor: Anchor, from: number): Hit {
-  const tail = anchor.bytes[anchor.offset] as number;
-  for (let at = block.indexOf(tail, from); at >= 0; at = block.indexOf(tail, at + 1)) {
-    if (liesAt(block, at, anchor)) return { at, literal: anchor.literal };
+/** Adds to `hits` the literals that do lie at this place. */
+function confirm(anchors: Anchor[], block: Uint8Array, at: number, hits: string[]): void {
+  for (let index = 0; index < anchors.length; index++) {
+    const { literal, bytes, offset } = anchors[index] as Anchor;
+    const start = at - offset;
+    if (start < 0 || start + bytes.length > block.length) continue;
+    let same = 0;
+    while (same < bytes.length && block[start + same] === bytes[same]) same++;
+    if (same === bytes.length) hits.push(literal);
   }
-  return NONE;
 }
 
-function hash(gram: number): number {
-  return Math.imul(gram, 0x9e3779b1) >>> (32 - HASH_BITS);
+function padded(block: Uint8Array): Uint8Array {
+  const copy = new Uint8Array(block.length + GRAM);
+  copy.set(block);
+  return copy;
 }
 
-/** As an `Int32Array` reads it on every supported machine. */
-function gramAt(bytes: Uint8Array, at: number): number {
-  return (
-    (bytes[at] as number) |
-    ((bytes[at + 1] as number) << 8) |
-    ((bytes[at + 2] as number) << 16) |
-    ((bytes[at + 3] as number) << 24)
-  );
+function hash(word: number): number {
+  return Math.imul(word, 0x9e3779b1) >>> (32 - HASH_BITS);
 }
 
-function liesAt(block: Uint8Array, at: number, { bytes, offset }: Anchor): boolean {
-  const start = at - offset;
-  if (start < 0 || start + bytes.length > block.length) return false;
-  for (let index = 0; index < bytes.length; index++) {
-    if (block[start + index] !== bytes[index]) return false;
-  }
-  return true;
+/** The hashes of the words that may lie at this place, as an `Int32Array` reads them on every supported machine. */
+function slotsAt(bytes: Uint8Array, at: number): number[] {
+  const word =
+    (bytes[at] ?? 0) | ((bytes[at + 1] ?? 0) << 8) | ((bytes[at + 2] ?? 0) << 16) | ((bytes[at + 3] ?? 0) << 24);
+  if (at >= 0 && at + GRAM <= bytes.length) return [hash(word)];
+  return EVERY_BYTE.map((byte) => hash(word | (at < 0 ? byte : byte << 24)));
 }
 
-function census(sample: Uint8Array): { grams: Uint32Array; bytes: Uint32Array } {
-  const [grams, bytes] = [new Uint32Array(1 << HASH_BITS), new Uint32Array(256)];
+function census(sample: Uint8Array): Census {
+  const seen: Census = { slots: new Map(), bytes: new Uint32Array(256) };
   for (let at = 0; at + GRAM <= sample.length; at++) {
-    const [slot, byte] = [hash(gramAt(sample, at)), sample[at] ?? 0];
-    grams[slot] = (grams[slot] ?? 0) + 1;
-    bytes[byte] = (bytes[byte] ?? 0) + 1;
+    const [slot = 0] = slotsAt(sample, at);
+    seen.slots.set(slot, (seen.slots.get(slot) ?? 0) + 1);
+    (seen.bytes[sample[at] as number] as number)++;
   }
-  return { grams, bytes };
+  return seen;
 }
 
 function cheapest(costs: number[]): number {

@@ -1,13 +1,8 @@
-import type { ProcessName } from "../row.js";
+import { LF } from "../../../util/bytes.js";
+import type { Columns, ProcessName } from "../row.js";
 
 const SPACE = 0x20;
 const MOST_WORDS = 6;
-
-/** The words of a line from `first` to `last`, counted from 0 and parted by spaces. */
-export interface Columns {
-  first: number;
-  last: number;
-}
 
 /** Where a raw line shows the name that unwrapping found. Undefined where that is not in a prefix. */
 export function columnsOfName(raw: string, { pod, container, name }: ProcessName): Columns | undefined {
@@ -22,13 +17,23 @@ export function columnsOfName(raw: string, { pod, container, name }: ProcessName
 }
 
 /** Two processes whose names share a hash share their context lines, and are still told apart when unwrapped. */
-export function hashOfColumns(block: Uint8Array, start: number, end: number, { first, last }: Columns): number {
+export function hashOfColumns(block: Uint8Array, start: number, { first, last }: Columns): number {
   let hash = 0;
-  for (let at = start, word = 0; at < end && word <= last; at++) {
+  for (let at = start, word = 0; word <= last && block[at] !== LF; at++) {
     const byte = block[at] as number;
     if (byte === SPACE) word += block[at + 1] === SPACE ? 0 : 1;
     else if (word >= first) hash = (Math.imul(hash, 0x01000193) + byte) | 0;
   }
   // Small integers are the fastest keys.
   return hash >> 1;
+}
+
+/** What follows the name in a raw line, and the bar that Compose draws. */
+export function afterColumns(raw: string, { last }: Columns): string {
+  let at = 0;
+  for (let word = 0; word <= last; word++) {
+    at = raw.indexOf(" ", at) + 1;
+    while (raw[at] === " " || raw[at] === "|") at++;
+  }
+  return raw.slice(at);
 }

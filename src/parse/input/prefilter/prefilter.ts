@@ -1,10 +1,14 @@
 import { fromUtf8, LF } from "../../../util/bytes.js";
-import type { BlockSink } from "../decode/line-blocks.js";
-import { CONTEXT_LINES, LAST_LINES, MAX_PROCESSES } from "../limits.js";
-import type { FramingOptions, RowSink } from "../row.js";
-import { keywordSearch } from "./keyword-search.js";
-import type { LiteralSearch, NextHit } from "./literal-search.js";
-import { type Columns, hashOfColumns } from "./name-columns.js";
+import type { Level } from "../../logs/formats/table.js";
+import { CONTEXT_LINES, LAST_LINES, MAX_PROCESSES, TAIL_LINES } from "../limits.js";
+import type { Block } from "../line-blocks.js";
+import { isRoutine, levelOf } from "../routine.js";
+import type { FramingOptions, Hints } from "../row.js";
+import { Step } from "../step.js";
+import { withoutKnownPrefix } from "../unwrap/known-prefixes.js";
+import { generalSearch, tunedSearch } from "./keyword-search.js";
+import type { LineSearch, LiteralSearch } from "./literal-search.js";
+import { afterColumns, hashOfColumns } from "./name-columns.js";
 import { RecentLines } from "./recent-lines.js";
 
 /** The start of an input shows how it is wrapped and ordered, and a paste is seldom longer. */
@@ -12,97 +16,128 @@ const OPENING_LINES = 300;
 /** Docker cuts a line at 16 KiB, and leaves no mark to search for. */
 const MAYBE_CUT_BYTES = 16_000;
 /** The lines that are held for later keep their blocks in memory for about this many bytes. */
-const BLOCK_LIFE_BYTES = 4 * 1024 * 1024;
+const BLOCK_LIFE_BYTES = 8 * 1024 * 1024;
+/** An input of this size pays for a search that is tuned to it. */
+const LARGE_BYTES = 2 * 1024 * 1024;
+/** With more processes than this in one stream, routine records are not read as context. */
+const FEW_PROCESSES = 8;
 
 type Keep = "with context" | "alone" | undefined;
-
-export interface LineSink extends RowSink {
-  pushPiece(piece: Uint8Array, number: number): void;
-  /** True within a JSON document or a CSV table, and where raw lines do not show their process. */
-  needsNextLine(): boolean;
-  /** Which words of a raw line name its process, where several are interleaved. */
-  nameColumns(): Columns | undefined;
-}
 
 /**
  * Numbers lines, and decodes only those that can matter: as `grep -C` would for each process, with its first and last
  * lines. What it hands on does not depend on where blocks end.
  */
-export class Prefilter implements BlockSink {
+export class Prefilter extends Step<Block> {
   private number = 0;
+  private bytes = 0;
   private search: LiteralSearch | undefined;
   /** The first-hit keywords at which the search need not stop. */
   private shownByAll: string[] = [];
-  private readonly unnamed = new RecentLines();
+  private readonly unnamed = new RecentLines(TAIL_LINES);
   private readonly named = new Map<number, RecentLines>();
-  private columns: Columns | undefined;
-  private keepsNext = true;
-  private isLarge = false;
-  private sweep = { bytesSince: 0, number: 0 };
+  private lastTidied = { bytes: 0, number: 0 };
 
   constructor(
     private readonly options: FramingOptions,
-    private readonly next: LineSink,
-  ) {}
+    private readonly hints: Hints,
+  ) {
+    super();
+  }
 
-  take(block: Uint8Array): void {
-    let nextHit: NextHit | undefined;
+  push({ bytes, piece }: Block): void {
+    if (piece === "first") this.release();
+    if (piece)
+      this.next.push({ text: "", raw: "", number: piece === "first" ? ++this.number : this.number, piece: bytes });
+    else this.filter(bytes);
+  }
+
+  protected override release(): void {
+    for (const recent of [this.unnamed, ...this.named.values()])
+      this.recall(recent, this.isCrowded ? LAST_LINES : TAIL_LINES, LAST_LINES);
+  }
+
+  private get isCrowded(): boolean {
+    return this.named.size > FEW_PROCESSES;
+  }
+
+  private filter(block: Uint8Array): void {
+    const { hints } = this;
+    let hitsIn: LineSearch | undefined;
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
+      const recent = this.recentOf(block, start);
+      const isNeeded = this.number++ < OPENING_LINES || hints.needsEveryLine || hints.openDocuments > 0;
       end = block.indexOf(LF, start);
-      this.number++;
-      const recent = this.recentOf(block, start, end);
-      let keep: Keep = this.keepsNext || end - start >= MAYBE_CUT_BYTES ? "with context" : undefined;
+      let keep: Keep = isNeeded || end - start >= MAYBE_CUT_BYTES ? "with context" : undefined;
       // Where keywords are dense, most lines are kept unsearched: any of them still has its context after it.
-      if (!keep && recent.owed <= CONTEXT_LINES) {
-        if (!nextHit || !this.search) nextHit = this.searchIn(block);
-        keep = this.searchLine(nextHit, start, end, recent);
+      if (!keep && (recent.owed <= CONTEXT_LINES || this.isCrowded)) {
+        if (!hitsIn || !this.search) hitsIn = (this.search ?? this.makeSearch(block)).in(block);
+        const hits = hitsIn(start, end);
+        if (hits) keep = this.weigh(hits, recent);
       }
-      if (keep) {
-        this.recall(recent, CONTEXT_LINES);
-        recent.owed = Math.max(recent.owed, keep === "alone" ? 1 : 2 * CONTEXT_LINES);
-      }
-      if (recent.owed-- > 0) this.handOn(fromUtf8(block.subarray(start, end)), this.number, false);
-      else recent.add(block, start, this.number);
+      const isHandedOn = (keep || recent.owed > 0) && this.offer(fromUtf8(block.subarray(start, end)), keep, recent);
+      if (!isHandedOn) recent.add(block, start, this.number);
     }
     this.tidy(block.length);
   }
 
-  takePiece(piece: Uint8Array, isFirst: boolean): void {
-    if (isFirst) this.flush();
-    this.next.pushPiece(piece, isFirst ? ++this.number : this.number);
+  private recentOf(block: Uint8Array, start: number): RecentLines {
+    const columns = this.hints.nameColumns;
+    if (!columns) return this.unnamed;
+    const hash = hashOfColumns(block, start, columns);
+    return this.named.get(hash) ?? this.addProcess(hash);
   }
 
-  flush(): void {
-    for (const recent of [this.unnamed, ...this.named.values()]) this.recall(recent, LAST_LINES);
-  }
-
-  private recentOf(block: Uint8Array, start: number, end: number): RecentLines {
-    if (!this.columns) return this.unnamed;
-    const hash = hashOfColumns(block, start, end, this.columns);
-    let recent = this.named.get(hash);
-    if (!recent) {
-      recent = new RecentLines();
-      this.stopLookingFor([]);
-      if (this.named.size < 2 * MAX_PROCESSES) this.named.set(hash, recent);
-    }
+  private addProcess(hash: number): RecentLines {
+    const recent = new RecentLines(this.named.size < FEW_PROCESSES ? TAIL_LINES : LAST_LINES);
+    this.stopLookingFor([]);
+    if (this.named.size < 2 * MAX_PROCESSES) this.named.set(hash, recent);
     return recent;
   }
 
-  private searchLine(nextHit: NextHit, start: number, end: number, { firstHits }: RecentLines): Keep {
+  private weigh(hits: string[], { firstHits }: RecentLines): Keep {
     let keep: Keep;
-    for (let hit = nextHit(start); hit.at < end; hit = nextHit(hit.at + 1)) {
-      if (firstHits.includes(hit.literal)) continue;
-      if (!this.options.firstHitKeywords?.includes(hit.literal)) return "with context";
-      firstHits.push(hit.literal);
+    for (const hit of hits) {
+      if (firstHits.includes(hit)) continue;
+      if (!this.options.firstHitKeywords?.includes(hit)) return "with context";
+      firstHits.push(hit);
       keep = "alone";
     }
     return keep;
   }
 
-  private recall(recent: RecentLines, most: number): void {
+  /** Hands on a line that is kept, or is the context after one. Among many processes, a routine record ends that. */
+  private offer(line: string, keep: Keep, recent: RecentLines): boolean {
+    if (keep) {
+      this.recall(recent, CONTEXT_LINES, CONTEXT_LINES);
+      recent.owed = Math.max(recent.owed, keep === "alone" ? 1 : 2 * CONTEXT_LINES);
+    } else if (this.isCrowded && recent.handedOn >= CONTEXT_LINES && isRoutine(this.levelOfRaw(line))) {
+      recent.owed = 0;
+      return false;
+    }
+    recent.owed--;
+    recent.handedOn++;
+    this.handOn(line, this.number, false);
+    return true;
+  }
+
+  /** Hands on the `most` latest lines. It leaves out routine records of one line, except among the `nearest`. */
+  private recall(recent: RecentLines, most: number, nearest: number): void {
     if (recent.count === 0) return;
-    const omitsSome = recent.count > most;
-    for (const [index, line] of recent.take(most).entries()) this.handOn(...line, omitsSome && index === 0);
+    const always = this.isCrowded ? 1 : nearest;
+    let followsOmission = recent.count > most;
+    const lines = recent.take(most);
+    const levels = lines.length > always ? lines.map(({ text }) => this.levelOfRaw(text)) : [];
+    for (const [index, { text, number }] of lines.entries()) {
+      const isLeftOut = index < lines.length - always && isRoutine(levels[index]) && levels[index + 1] !== undefined;
+      if (!isLeftOut) this.handOn(text, number, followsOmission);
+      followsOmission = isLeftOut;
+    }
+  }
+
+  private levelOfRaw(raw: string): Level | undefined {
+    const text = this.hints.nameColumns ? afterColumns(raw, this.hints.nameColumns) : raw;
+    return levelOf(withoutKnownPrefix(text)?.text ?? text);
   }
 
   /** A return ends a line too, as after a progress bar, but not after the tab that begins a line of a long value. */
@@ -113,25 +148,24 @@ export class Prefilter implements BlockSink {
       const texts = parts.length === 0 || /(?:^|[\s:-])\t/.test(parts[0] ?? "") ? [parts.join(" ")] : parts;
       for (const text of texts) this.next.push({ text, raw: text, number, followsOmission });
     }
-    this.keepsNext = this.number < OPENING_LINES || this.next.needsNextLine();
-    this.columns ??= this.next.nameColumns();
   }
 
-  private searchIn(block: Uint8Array): NextHit {
-    const { keywords, firstHitKeywords = [] } = this.options;
-    const awaited = firstHitKeywords.filter((keyword) => !this.shownByAll.includes(keyword));
-    this.search ??= keywordSearch(keywords, awaited, block, this.isLarge);
-    return this.search.in(block);
+  private makeSearch(block: Uint8Array): LiteralSearch {
+    const { keywords, firstHitKeywords } = this.options;
+    const awaited = firstHitKeywords?.filter((keyword) => !this.shownByAll.includes(keyword)) ?? [];
+    this.search = this.bytes < LARGE_BYTES ? generalSearch(this.options) : tunedSearch(keywords, awaited, block);
+    return this.search;
   }
 
   private tidy(bytes: number): void {
-    this.sweep.bytesSince += bytes;
-    if (this.sweep.bytesSince < BLOCK_LIFE_BYTES) return;
-    if (!this.isLarge) this.search = undefined;
-    this.isLarge = true;
-    for (const recent of this.named.values()) recent.copyLinesUpTo(this.sweep.number);
-    this.sweep = { bytesSince: 0, number: this.number };
-    const all = this.columns ? [...this.named.values()] : [this.unnamed];
+    const wasLarge = this.bytes >= LARGE_BYTES;
+    this.bytes += bytes;
+    const becomesLarge = !wasLarge && this.bytes >= LARGE_BYTES;
+    if (!becomesLarge && this.bytes - this.lastTidied.bytes < BLOCK_LIFE_BYTES) return;
+    if (becomesLarge) this.search = undefined;
+    for (const recent of this.named.values()) recent.copyLinesUpTo(this.lastTidied.number);
+    this.lastTidied = { bytes: this.bytes, number: this.number };
+    const all = this.hints.nameColumns ? [...this.named.values()] : [this.unnamed];
     this.stopLookingFor(all[0]?.firstHits.filter((hit) => all.every(({ firstHits }) => firstHits.includes(hit))) ?? []);
   }
 

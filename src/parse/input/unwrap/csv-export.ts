@@ -2,7 +2,8 @@ import { dsvFormat } from "d3-dsv";
 import { isObject } from "../../../util/json.js";
 import type { Gaps } from "../gaps.js";
 import { MAX_LINE_BYTES } from "../limits.js";
-import type { Row, RowSink, Step } from "../row.js";
+import type { Hints, Row } from "../row.js";
+import { Step } from "../step.js";
 import type { Fields } from "./entry-fields.js";
 import { LABELS, pathsOf } from "./envelope-table.js";
 import { openEnvelope } from "./envelopes.js";
@@ -11,6 +12,7 @@ import { openEnvelope } from "./envelopes.js";
 const HEADER_WITHIN_LINES = 10;
 const MAX_HEADER_CHARS = 64 * 1024;
 const DELIMITERS = [",", ";", "\t"];
+// @timestamp        resource.labels.pod_name        labels."k8s-pod/app"        Time (ms)
 const COLUMN_NAME = /^(?:[\w@][\w@ ."/:[\]()-]*)?$/;
 /** GKE and Azure spread an audit event over the columns, and the traffic reader takes it whole. */
 const AUDIT_COLUMNS = ["protoPayload", "AuditId"];
@@ -29,31 +31,32 @@ interface Table {
   columns: string[][];
 }
 
-/** Reads a log store's CSV export into `cells`. Rows of any other input go on to `plain`. */
-export class CsvExport implements Step {
+/** Reads a log store's CSV export as a row for each entry. Rows of any other input go on as they are. */
+export class CsvExport extends Step {
+  private mayBeTable = true;
   private table: Table | undefined;
   /** A record whose quoted field goes on in the next row. */
   private open: Row | undefined;
 
   constructor(
     private readonly gaps: Gaps,
-    private readonly plain: RowSink,
-    private readonly cells: RowSink,
-  ) {}
-
-  get isOpen(): boolean {
-    return this.table !== undefined;
+    private readonly hints: Hints,
+  ) {
+    super();
   }
 
   push(row: Row): void {
-    if (this.table) this.gather(row);
+    if (row.piece) this.next.push(row);
+    else if (this.table) this.gather(row);
     else {
-      if (row.number <= HEADER_WITHIN_LINES) this.table = tableOf(row.text);
-      if (!this.table) this.plain.push(row);
+      this.mayBeTable &&= row.number <= HEADER_WITHIN_LINES && !row.text.startsWith("{");
+      if (this.mayBeTable) this.table = tableOf(row.text);
+      if (this.table) this.hints.needsEveryLine = true;
+      else this.next.push(row);
     }
   }
 
-  flush(isEnd: boolean): void {
+  protected override release(isEnd: boolean): void {
     if (isEnd && this.open) this.gather({ ...this.open, text: '"' });
   }
 
@@ -73,7 +76,7 @@ export class CsvExport implements Step {
     const entry = entryOf(columns, values);
     const isAudit = AUDIT_COLUMNS.some((name) => name in entry);
     const wrapping = isAudit ? { text: JSON.stringify(entry) } : openEnvelope(entry);
-    if (wrapping) this.cells.push({ text: wrapping.text, raw: "", number, wrapping });
+    if (wrapping) this.next.push({ text: wrapping.text, raw: "", number, wrapping });
   }
 }
 

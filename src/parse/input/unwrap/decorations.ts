@@ -1,22 +1,25 @@
 import stripAnsi from "strip-ansi";
 import { startsRecord } from "../../logs/formats/header.js";
-import type { Row, RowSink } from "../row.js";
+import type { Row } from "../row.js";
 import { startsEntry } from "../shapes.js";
+import { Step } from "../step.js";
 
 const UNUSUAL = /[^\t -~]/;
-/** The escape byte of a colour, as copying or syslog spells it. */
+/** The escape byte of a colour, as copying or syslog spells it: `^[[31m`, `#033[31m`. */
 const SPELLED_ESCAPE = /(?:[\ufffd\u241b]|\^\[|#033)(?=\[[\d;]{0,16}[mK])/g;
 const SYSLOG_TAB = "#011";
 const INVISIBLE = /[\0\u200b-\u200d\u2060\ufeff]/g;
 const ODD_SPACES = /[\u00a0\u2007\u202f]/g;
 /** The first character of a line that is quoted, fenced, boxed or indented. */
 const MAYBE_DECORATED = /^[ >`~│┃║┌└╭╰]/;
+// ```log        ┌─── Logs(shop/orders-0) ───┐
 const FENCE_OR_BOX_EDGE = /^(?: {0,8}(?:`{3,}|~{3,}) ?[\w-]{0,20} *| ?[┌└╭╰].*[┐┘╮╯] ?)$/;
+// > > quoted twice
 const QUOTE = /^ {0,3}(?:> ?){1,8}/;
 const BOX_SIDE = /^ ?[│┃║]( ?)/;
 
 /** Takes off what terminals, editors and Markdown put around text. */
-export class Decorations implements RowSink {
+export class Decorations extends Step {
   private quoted = false;
   /** That of the last entry, which the lines under it share. */
   private indent = "";
@@ -25,9 +28,12 @@ export class Decorations implements RowSink {
   /** The first line of a paste often loses the indent that the others have. */
   private bareLines = 0;
 
-  constructor(private readonly next: RowSink) {}
-
   push(row: Row): void {
+    if (!row.wrapping) this.clean(row);
+    this.next.push(row);
+  }
+
+  private clean(row: Row): void {
     row.text = plainText(row.text);
     if (MAYBE_DECORATED.test(row.text)) this.undecorate(row);
     else if (row.text !== "") {
@@ -38,7 +44,6 @@ export class Decorations implements RowSink {
     // Ticks that close a span which opens on the same line stay.
     if (row.text.endsWith("`")) row.text = row.text.replace(/^([^`]*)`{1,4}$/, "$1");
     if (!/^\s/.test(row.text)) this.above = row.text;
-    this.next.push(row);
   }
 
   private undecorate(row: Row): void {

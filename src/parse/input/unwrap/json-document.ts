@@ -4,7 +4,7 @@ import { UserError } from "../../../util/errors.js";
 import { isObject } from "../../../util/json.js";
 import type { Gaps } from "../gaps.js";
 import { MAX_JSON_DEPTH, MAX_LINE_BYTES } from "../limits.js";
-import type { Row, RowSink } from "../row.js";
+import type { Row } from "../row.js";
 import type { Fields } from "./entry-fields.js";
 import { pathsOf } from "./envelope-table.js";
 
@@ -31,7 +31,7 @@ export class JsonDocument {
   constructor(
     private readonly header: string,
     private readonly gaps: Gaps,
-    private readonly next: RowSink,
+    private readonly next: { push(row: Row): void },
   ) {
     this.parser.onToken = ({ token }): void => {
       if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) this.starts.push(this.row as Row);

@@ -8,8 +8,9 @@ import { isSternPrefix, processOfPrefix } from "./process-names.js";
 /** A prefix ends in white space, or as grep's does in a colon or a dash. */
 const TOKEN = / {0,200}[^\s:"{-]{0,300}(?:[\s:-]|$)/y;
 const LONGEST_PREFIX = 400;
+// orders-0 manager ...        [shop/orders-0] ...        web_1  | ...
 const MAYBE_NAME = /^(?=[^"]{0,400}?(?:[-|]|[\da-f]{32}))[\w[][\w./:[\]-]{0,400}(?: |$)/;
-/** A word that may be the name of a host, a pod or a file. */
+/** A word that may be the name of a host, a pod or a file: `web1`, `orders-0`, `/var/log/a.log`. */
 const PLACE_WORD = /(?<![\w./-])[A-Za-z/][A-Za-z]{0,60}[\d._/-][\w./-]{0,300}/g;
 
 /**

@@ -1,7 +1,8 @@
 import type { KeywordTest } from "../keywords.js";
 import { MAX_WRAPPERS } from "../limits.js";
-import type { Row, RowSink, Step, Wrapping } from "../row.js";
+import type { Row, Wrapping } from "../row.js";
 import { isBlank } from "../shapes.js";
+import { Step } from "../step.js";
 import { plainText } from "./decorations.js";
 import { withoutEnvelope } from "./envelopes.js";
 import { withoutKnownPrefix } from "./known-prefixes.js";
@@ -12,35 +13,65 @@ const SAMPLE_CHARS = 256 * 1024;
 /** A prompt or a remark may stand among prefixed lines. */
 const NEARLY_ALL = 0.7;
 
-/** Takes envelopes and prefixes off each row. It holds back the first rows, to see whether all have a prefix. */
-export class Wrappers implements Step {
-  private readonly prefixes: LearnedPrefixes;
+/** Unwraps each row. It holds back the first rows, to see whether all have a prefix. */
+export class Wrappers extends Step {
   private sample: Row[] | undefined = [];
   private sampleChars = 0;
-  /** By how many wrappers are outside it: whether every line has a prefix there. */
-  private isOnEveryLine: boolean[] = Array(MAX_WRAPPERS).fill(true);
 
-  constructor(
-    hasKeyword: KeywordTest,
-    private readonly next: RowSink,
-  ) {
-    this.prefixes = new LearnedPrefixes(hasKeyword);
+  constructor(private readonly unwrapper: Unwrapper) {
+    super();
   }
 
   push(row: Row): void {
     if (this.sample) {
       this.sampleChars += row.text.length;
-      if (this.sample.push(row) >= SAMPLE_ROWS || this.sampleChars >= SAMPLE_CHARS) this.flush();
+      if (this.sample.push(row) >= SAMPLE_ROWS || this.sampleChars >= SAMPLE_CHARS) this.release();
     } else {
-      this.unwrap(row);
+      this.unwrapper.unwrap(row);
       this.next.push(row);
     }
   }
 
-  flush(): void {
+  protected override release(): void {
     const { sample } = this;
     if (!sample?.length) return;
     this.sample = undefined;
+    this.unwrapper.learn(sample);
+    for (const row of sample) this.push(row);
+  }
+}
+
+/** Unwraps what was inside a container runtime's wrapper, once the pieces of the line have been joined. */
+export class InnerWrappers extends Step {
+  constructor(private readonly unwrapper: Unwrapper) {
+    super();
+  }
+
+  push(row: Row): void {
+    if (row.wrapping?.channel) this.unwrapper.unwrap(row);
+    this.next.push(row);
+  }
+}
+
+/** One wrapper may hold several lines, and their colours. */
+export class WrappedLines extends Step {
+  push(row: Row): void {
+    if (!row.wrapping) this.next.push(row);
+    else for (const text of row.text.split(/\r?\n/)) this.next.push({ ...row, text: plainText(text) });
+  }
+}
+
+/** Takes envelopes and prefixes off the rows of one input. */
+export class Unwrapper {
+  private readonly prefixes: LearnedPrefixes;
+  /** By how many wrappers are outside it: whether every line has a prefix there. */
+  private isOnEveryLine: boolean[] = Array(MAX_WRAPPERS).fill(true);
+
+  constructor(hasKeyword: KeywordTest) {
+    this.prefixes = new LearnedPrefixes(hasKeyword);
+  }
+
+  learn(sample: readonly Row[]): void {
     const rows = sample.filter(({ text }) => !isBlank(text));
     // The first pass learns the prefixes, some of which stand before a goroutine's frames long before its header.
     const learnable = rows.some((row) => this.unwrap({ ...row }).length > 0) ? [...rows, ...rows] : [];
@@ -50,7 +81,6 @@ export class Wrappers implements Step {
       .flat();
     const least = Math.max(2, rows.length * NEARLY_ALL);
     this.isOnEveryLine = this.isOnEveryLine.map((_, depth) => depths.filter((it) => it === depth).length >= least);
-    for (const row of sample) this.push(row);
   }
 
   /**
