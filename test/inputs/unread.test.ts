@@ -101,7 +101,10 @@ describe("an audit log", () => {
     const lines = linesOf(fixture("audit/healthy-cr0.17/audit.log"));
     expect(diagnose({ log: text(lines) }).verdict).toBe("healthy");
     const report = diagnose({ log: text([...lines, lines[0].slice(0, 300)]) });
-    expect(report).toMatchObject({ verdict: "inconclusive", gaps: [{ why: expect.stringContaining("an event is cut") }] });
+    expect(report).toMatchObject({
+      verdict: "inconclusive",
+      gaps: [{ why: expect.stringContaining("an event is cut") }],
+    });
   });
 });
 
@@ -135,4 +138,9 @@ test.each([
   const whole = conclusions(diagnose({ log, dump }));
   expect(whole.findings[0].code).toBe("source-start-blocked");
   expect(conclusions(diagnose({ log, dump: text(linesOf(dump).map(change)) }))).toEqual(whole);
+});
+
+test("a log whose records are folded into two rows is read", () => {
+  const log = fixture("recorded/factory-watch-forbidden-cr0.17/controller.log");
+  expect(diagnose({ log: folded(log, 120) }).findings).toMatchObject([{ code: "rbac-forbidden" }]);
 });

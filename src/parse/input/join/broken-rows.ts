@@ -33,6 +33,8 @@ export class BrokenRows extends Step {
   private inGoroutine = false;
   /** That of the screen, once a record has filled two of its rows. */
   private width: number | undefined;
+  private longest = NARROWEST_SCREEN;
+  private strayTextAfter: number | undefined;
   /** An unfinished row was followed by the next record, so the viewer drops what does not fit. */
   private clippedAt: number | undefined;
 
@@ -42,6 +44,7 @@ export class BrokenRows extends Step {
 
   push(row: Row): void {
     const { record } = this;
+    this.longest = Math.max(this.longest, row.raw.length);
     const mayGoOn = record && !row.wrapping && !row.followsOmission && this.rows.length < MOST_ROWS;
     const glue = mayGoOn && !isBlank(row.text) ? this.glue(record.text, row) : undefined;
     if (record && glue !== undefined) {
@@ -82,9 +85,18 @@ export class BrokenRows extends Step {
     if (isFrameLocation(text) || isFrameFunction(text))
       return endsInQuotes(record) && text.includes('"') ? "" : undefined;
     const isBetweenWords = MID_SENTENCE.test(record.slice(-8)) || NEXT_FIELD.test(text);
-    if (!isBetweenWords && !endsInQuotes(record)) return undefined;
+    if (!isBetweenWords && !endsInQuotes(record)) return this.isAtUsualEdge(last) ? "" : undefined;
     const lostSpace = (isBetweenWords || WHOLE_WORD.test(text)) && !record.endsWith(" ") && !text.startsWith(" ");
     return lostSpace ? " " : "";
+  }
+
+  /** Records of two rows show the width only together: twice, stray text follows the longest row, of a round length. */
+  private isAtUsualEdge(row: Row): boolean {
+    const width = widthOf(row);
+    if (width !== this.longest || width % 10 !== 0) return false;
+    if (width === this.strayTextAfter) this.width = width;
+    this.strayTextAfter = width;
+    return width === this.width;
   }
 
   private isSecondFullRow(row: Row): boolean {
