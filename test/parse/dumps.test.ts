@@ -5,7 +5,7 @@ import { chatter, HEALTHY_START, log } from "../support/lines.js";
 
 const dumpIn = (text) => diagnose(text).runs[0].dump;
 const WHOLE = dump(informer(), WATCHING, informer(), LISTING, informer(), RETRYING);
-const COUNTS = { informers: 3, watching: 1, listing: 1, retrying: 1, whole: true };
+const COUNTS = { informers: 3, waiting: 0, watching: 1, listing: 1, retrying: 1, whole: true };
 
 test.for(
   Object.entries({

@@ -33,3 +33,13 @@ test("a death that ends a flood is the last word", () => {
   expect(outcome(report).slice(0, 2)).toEqual(["broken", "crashed confirmed"]);
   expect(report.runs).toMatchObject([{ durationMs: 5_050_000 }]);
 });
+
+test("thousands of lines that each repeat are counted whole, line by line", () => {
+  const lines = Array.from({ length: 60_000 }, (_, index) =>
+    record(index, { msg: "Reconciler error", controller: `c${index % 600}`, error: "no price" }),
+  );
+  const facts = factsOf(lines);
+  const last = facts.filter(({ statement }) => statement.controller === "c599");
+  expect([last.reduce((sum, { count }) => sum + count, 0), last.at(-1).time]).toEqual([100, at(59_999)]);
+  expect(facts.length).toBeLessThan(lines.length / 3);
+});

@@ -55,7 +55,7 @@ export class LogReader {
   }
 
   read(written: Line): void {
-    if (this.repeats.passesOver(written)) return;
+    if (this.repeats.skips(written)) return;
     this.flush();
     const safe = maskLoggedBody(withoutEmphasis(written.text));
     const line = safe === written.text ? written : { ...written, text: safe };
@@ -65,8 +65,7 @@ export class LogReader {
 
   /** States the lines that were only counted, at the time of the last of each form. */
   flush(): void {
-    for (const { like, last, count } of this.repeats.takePassedOver())
-      this.state(like, last, readStamp(last.text), count);
+    for (const { like, last, count } of this.repeats.takeSkipped()) this.state(like, last, readStamp(last.text), count);
   }
 
   firstHits(text: string): Statement[] {

@@ -4,18 +4,28 @@ import type { Line } from "../line.js";
 import { Header, type Stamp } from "./formats/header.js";
 import { type Reading, readMessage } from "./messages.js";
 
-/** A line that was read, and stands for others like it. */
+/** A line that was read, and stands for similar ones. */
 export interface ReadLine {
   line: Line;
   reading: Reading;
 }
 
-/** Lines of one form that were passed over. */
-export interface PassedOver {
+/** Similar lines that were skipped. */
+export interface Skipped {
   last: Line;
   count: number;
-  /** The latest of their like that was read. */
+  /** The latest such line that was read. */
   like: ReadLine;
+}
+
+/** One line that comes again and again, with only its time changed. */
+interface Refrain {
+  /** What stands before its time. */
+  opening: string;
+  timesRead: number;
+  /** It has been read often enough, or is one of so many that no report shows the times of each. */
+  isWellKnown?: boolean;
+  latest: ReadLine;
 }
 
 /** Lines that say the same, and differ only in some of their words. */
@@ -28,7 +38,11 @@ interface Form {
   latest: ReadLine;
 }
 
-const LONGEST_LINE = 3000;
+const LONGEST_REMEMBERED = 3000;
+/** A record with a Java stack. */
+const LONGEST_FORM = 20_000;
+/** More than the model keeps of the times of one statement. */
+const REFRAIN_READS = 25;
 const REMEMBERED_LINES = 4096;
 /** More than the model keeps of statements that differ only in a name. */
 const READ_IN_FULL = 600;
@@ -52,40 +66,71 @@ export class Repeats {
   private readonly forms = new Map<string, Form>();
   private frequent: Form[] = [];
   private pid: number | undefined;
-  private readonly passedOver = new Map<Form, PassedOver>();
+  /** By what follows their time. */
+  private readonly refrains = new Map<string, Refrain>();
+  /** Where the latest refrain had the end of its time. */
+  private timeEnd: number | undefined;
+  private readonly skipped = new Map<Form | Refrain, Skipped>();
 
   constructor(private readonly readings: Readings) {}
 
-  /** Whether so many lines like this one have been read that it need only be counted. */
-  passesOver(line: Line): boolean {
-    const form = line.text.length > LONGEST_LINE ? undefined : this.frequent.find((it) => it.pattern?.test(line.text));
-    if (!form || ++form.timesMatched % READ_EVERY === 0) return false;
-    const count = (this.passedOver.get(form)?.count ?? 0) + 1;
-    this.passedOver.set(form, { last: line, count, like: form.latest });
+  /** Whether so many similar lines have been read that this one need only be counted. */
+  skips(line: Line): boolean {
+    const similar = this.refrainOf(line.text) ?? this.formOf(line.text);
+    if (!similar) return false;
+    const skipped = this.skipped.get(similar);
+    if (!skipped) this.skipped.set(similar, { last: line, count: 1, like: similar.latest });
+    else {
+      skipped.last = line;
+      skipped.count++;
+    }
     return true;
   }
 
-  /** What was passed over since the last call, in the order of the log. */
-  takePassedOver(): PassedOver[] {
-    if (this.passedOver.size === 0) return [];
-    const taken = [...this.passedOver.values()].sort((a, b) => (a.last.order ?? 0) - (b.last.order ?? 0));
-    this.passedOver.clear();
+  /** What was skipped since the last call, in the order of the log. */
+  takeSkipped(): Skipped[] {
+    if (this.skipped.size === 0) return [];
+    const taken = [...this.skipped.values()].sort((a, b) => (a.last.order ?? 0) - (b.last.order ?? 0));
+    this.skipped.clear();
     return taken;
   }
 
   read(line: Line, stamp: Stamp | undefined): ReadLine {
     const { text } = line;
     if (stamp?.pid !== undefined && stamp.pid !== this.pid) this.forget(stamp.pid);
-    if (text.length > LONGEST_LINE) return { line, reading: readMessage(text) };
-    const key = stamp ? text.slice(0, stamp.start) + text.slice(stamp.end) : text;
-    const known = this.readings.get(key);
+    const isShort = text.length <= LONGEST_REMEMBERED;
+    const key = stamp && isShort ? text.slice(0, stamp.start) + text.slice(stamp.end) : text;
+    const known = isShort ? this.readings.get(key) : undefined;
     const read = { line, reading: known ?? readMessage(text) };
-    if (read.reading.statements.some(bordersRun)) this.forget(this.pid);
-    if (known || (!read.reading.row && read.reading.statements.length === 0)) return read;
+    const { row, statements } = read.reading;
+    if (statements.some(bordersRun)) this.forget(this.pid);
+    else if (known && stamp && statements.some((it) => "failure" in it)) this.learnRefrain(read, stamp);
+    if (known || (!row && statements.length === 0)) return read;
     if (this.readings.size >= REMEMBERED_LINES) this.readings.clear();
-    this.readings.set(key, read.reading);
-    if (read.reading.statements.length > 0) this.learn(read);
+    if (isShort) this.readings.set(key, read.reading);
+    if (statements.length > 0 && text.length <= LONGEST_FORM) this.learn(read);
     return read;
+  }
+
+  private refrainOf(text: string): Refrain | undefined {
+    const refrain = this.timeEnd === undefined ? undefined : this.refrains.get(text.slice(this.timeEnd));
+    return refrain?.isWellKnown && text.startsWith(refrain.opening) ? refrain : undefined;
+  }
+
+  private formOf(text: string): Form | undefined {
+    const form = text.length > LONGEST_FORM ? undefined : this.frequent.find((it) => it.pattern?.test(text));
+    return form && ++form.timesMatched % READ_EVERY !== 0 ? form : undefined;
+  }
+
+  private learnRefrain(read: ReadLine, { start, end }: Stamp): void {
+    const [opening, rest] = [read.line.text.slice(0, start), read.line.text.slice(end)];
+    if (this.refrains.size >= REMEMBERED_LINES) this.refrains.clear();
+    const refrain = this.refrains.get(rest) ?? { opening, timesRead: 0, latest: read };
+    this.refrains.set(rest, refrain);
+    if (refrain.opening !== opening) return;
+    refrain.latest = read;
+    refrain.isWellKnown = ++refrain.timesRead >= REFRAIN_READS || this.refrains.size > MOST_FORMS;
+    if (refrain.isWellKnown) this.timeEnd = end;
   }
 
   /** A new run has samples of its own to fill. */
@@ -93,6 +138,8 @@ export class Repeats {
     this.pid = pid;
     this.forms.clear();
     this.frequent = [];
+    this.refrains.clear();
+    this.timeEnd = undefined;
   }
 
   private learn(read: ReadLine): void {

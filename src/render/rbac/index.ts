@@ -21,7 +21,7 @@ export function toRbac({ findings, verdict }: Report): string {
 
 function whyNotGranted(refusal: Refusal): string {
   const { verb, verbs = [verb], resource, group, path = "an unnamed resource", namespace, user, declined } = refusal;
-  const what = resource ? joined([resource, group], ".") : path;
+  const what = resource ? joined([joined([resource, group], "."), refusal.name], "/") : path;
   const request = joined([verbs.join(", "), "on", what, namespace && `in ${namespace}`, user && `for ${user}`], " ");
   return `Not granted: ${request}: ${declined ?? "that is no request of an informer or a lease"}.`;
 }

@@ -27,15 +27,17 @@ const NESTABLE = new RegExp(unanchored(LOG_FORMATS.filter(({ header }) => header
 const BARE_DATE_AFTER_TAG = /^[^"]{0,48}[\])>|:] {0,8}\d{4}[-/]/;
 /** Spares most lines the search, and most pastes the compiling of its pattern. */
 const MAYBE_TIME = /\d:\d\d:\d|\d{9}/;
+/** No header is, and most lines of a log with stacks are. */
+const INDENTED = /^\s/;
 const DEEPEST_NESTING = 2;
 
 export function startsRecord(text: string): boolean {
-  return LOGGED_FORMATS.some(({ header }) => header.test(text));
+  return !INDENTED.test(text) && LOGGED_FORMATS.some(({ header }) => header.test(text));
 }
 
 /** The format of the record that begins at the very start of the text. */
 export function formatOf(text: string): LogFormat | undefined {
-  return LOG_FORMATS.find(({ header }) => header.test(text));
+  return INDENTED.test(text) ? undefined : LOG_FORMATS.find(({ header }) => header.test(text));
 }
 
 /** What a record's format tells of it. Each part is read when asked for. */

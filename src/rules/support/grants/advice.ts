@@ -38,7 +38,7 @@ export function adviceOnGrants(refusals: Refusal[]): string {
 function wantedBy(refusal: Refusal): Wanted[] {
   const { grant, verb, verbs = verb ? [verb] : ["list", "watch"], namespace } = refusal;
   const resource = qualified(refusal) ?? refusal.path ?? "what it watches";
-  const rights = grant?.rights ?? verbs.map((verb) => ({ verb, name: "" }));
+  const rights = grant?.rights ?? verbs.map((verb) => ({ verb, name: verb === "impersonate" ? refusal.name : "" }));
   return rights.map(({ verb, name }) => ({ verb, on: joined([resource, name], "/"), namespace }));
 }
 
