@@ -7,6 +7,7 @@ import { FIRST_HIT_KEYWORDS, KEYWORDS } from "../parse/keywords.js";
 import type { EmitFact } from "../parse/line.js";
 import { isProbeKill } from "../parse/logs/libraries/lifecycle.js";
 import { programOf } from "../parse/logs/programs/index.js";
+import type { Readings } from "../parse/logs/repeats.js";
 import {
   buildRuns,
   FoldedInput,
@@ -45,6 +46,8 @@ export class Diagnosis implements EvidenceSink {
   private readonly remarks: string[] = [];
   /** The time of each process's latest snapshot. */
   private readonly lastLooks = new Map<string | undefined, Micros>();
+  /** Replicas log the same lines, so each is read once for all of them. */
+  private readonly readings: Readings = new Map();
   private firstOrigin: Origin | undefined;
 
   open(origin: Origin): ByteSink {
@@ -54,7 +57,7 @@ export class Diagnosis implements EvidenceSink {
       origin,
       keywords: KEYWORDS,
       firstHitKeywords: FIRST_HIT_KEYWORDS,
-      reader: (own) => new ContentReader(this.receiverFor(own, takenAt)),
+      reader: (own) => new ContentReader(this.receiverFor(own, takenAt), this.readings),
       observe: (own, observation) => this.observe(own, observation),
     });
   }

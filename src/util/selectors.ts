@@ -7,13 +7,13 @@ export interface Term {
 }
 
 /** `tier=gold`, `!tier`, `app notin (a,b)`, `size>3` */
-const TERM = /^(!?)\s*([^\s=!<>(]+)\s*(==?|!=|in|notin|<|>)?\s*\(?([^()]*)\)?$/;
+const TERM = /^(!?) ?([^ =!<>(]{1,320}) ?(==?|!=|in|notin|<|>)? ?\(?([^()]{0,4000})\)?$/;
 /** Up to a comma that is neither escaped nor in brackets. */
 const UP_TO_COMMA = /(?:\\.|\([^()]*\)|[^,\\(])+/g;
 
 /** Undefined where a term cannot be read. */
 export function termsOf(selector: string): Term[] | undefined {
-  const terms = (selector.match(UP_TO_COMMA) ?? []).map((text) => termOf(text.trim()));
+  const terms = (selector.match(UP_TO_COMMA) ?? []).map((text) => termOf(text.trim().replace(/\s+/g, " ")));
   return terms.every((term) => term !== undefined) ? terms : undefined;
 }
 

@@ -109,7 +109,7 @@ async function reviewAccess(check: CheckOf<"access">, { api, podContainer }: Ask
 
 /** `apiserver_storage_objects{resource="deployments.apps"} 12`, and from Kubernetes 1.34 the size by group and resource. */
 const STORED =
-  /^apiserver_(storage_objects|resource_objects|resource_size_estimate_bytes)\{(?:group="(.*?)",)?resource="([^."]+)\.?(.*?)"\} (\S+)$/gm;
+  /^apiserver_(storage_objects|resource_objects|resource_size_estimate_bytes)\{(?:group="([^"]{0,253})",)?resource="([^."]{1,63})\.?([^"]{0,253})"\} (\S{1,30})$/gm;
 
 async function readStorage(api: Api): Promise<CheckResults["storage"]> {
   const page = (await api.request("/metrics", { accept: "text/plain" })).body.toString();
