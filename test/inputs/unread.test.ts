@@ -141,6 +141,8 @@ test.each([
 });
 
 test("a log whose records are folded into two rows is read", () => {
-  const log = fixture("recorded/factory-watch-forbidden-cr0.17/controller.log");
+  const refusal = (second) =>
+    `E1225 02:59:${second}.578221   24816 reflector.go:147] k8s.io/client-go@v0.29.2/tools/cache/reflector.go:229: Failed to watch *v1.DaemonSet: unknown (get daemonsets.apps)`;
+  const log = text([25, 26, 28, 31].map(refusal));
   expect(diagnose({ log: folded(log, 120) }).findings).toMatchObject([{ code: "rbac-forbidden" }]);
 });

@@ -13,6 +13,8 @@ import {
 import { Step } from "../step.js";
 
 const MOST_ROWS = 64;
+/** Those of a new terminal window on Unix and on Windows. */
+const DEFAULT_WIDTHS = [80, 120];
 /** Lines that follow a record without being part of it: `Trace[1]: END`, `exit status 1`, `$ kubectl ...`, `[+]ping ok`. */
 const OWN_LINE =
   /^(?:[[{]$|Trace\[\d|[Ee]rror: |Usage:|exit status |make(?:\[\d+\])?: |[$#%➜❯]\s|==> |\*\*|\[[+-]\]| *[-+~] {2}|\t| >|\.\.\.(?:$|[\w ])|…|.{0,24}\d\d:\d\d:\d\d)/;
@@ -90,10 +92,10 @@ export class BrokenRows extends Step {
     return lostSpace ? " " : "";
   }
 
-  /** Records of two rows show the width only together: twice, stray text follows the longest row, of a round length. */
+  /** Records of two rows show the width only together: twice, stray text follows the longest row, of a usual width. */
   private isAtUsualEdge(row: Row): boolean {
     const width = widthOf(row);
-    if (width !== this.longest || width % 10 !== 0) return false;
+    if (width !== this.longest || !DEFAULT_WIDTHS.includes(width)) return false;
     if (width === this.strayTextAfter) this.width = width;
     this.strayTextAfter = width;
     return width === this.width;
