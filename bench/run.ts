@@ -4,6 +4,7 @@ import type { BenchCase, Build, Figure } from "./case.js";
 import { median } from "./measure.js";
 
 const ROUNDS = 7;
+const LOCATE_ROUNDS = 3;
 const STARTS = 50;
 const STARTS_AT_ONCE = 4;
 const TIMED = ["factory-healthy", "manager-healthy", "scheduler-healthy"];
@@ -32,6 +33,26 @@ async function addedTime(lab: Lab, build: Build, name: string): Promise<Figure> 
   const [inspected, plain] = [median(times.with), median(times.without)];
   const detail = `${inspected.toFixed(0)} ms against ${plain.toFixed(0)} ms`;
   return { label: `${build.name}: ${name}`, value: inspected / plain, unit: "× plain", atMost: 1.1, detail };
+}
+
+/** The program's own CPU time for one start, which the shell reports once the program has been stopped. */
+async function locateCost(lab: Lab, build: Build, name: string): Promise<Figure> {
+  const patient = await local(lab, name);
+  const timed = ["sh", "-c", 'trap : TERM; "$@"; times', "sh", ...patient.command];
+  const seconds = { with: [] as number[], without: [] as number[] };
+  for (let round = 0; round < LOCATE_ROUNDS; round++) {
+    for (const flags of [["--locate"], []]) {
+      const command = [...build.command, "run", "--until-synced", ...flags, "--", ...timed];
+      const { stderr } = await run(command, { env: lab.env(patient.kubeconfig) });
+      const [, user, system] = /0m([\d.]+)s 0m([\d.]+)s\n$/.exec(stderr) ?? [];
+      if (!user) throw new Error(`${name} was not timed`);
+      seconds[flags.length > 0 ? "with" : "without"].push(Number(user) + Number(system));
+    }
+  }
+  await patient.remove();
+  const [located, plain] = [median(seconds.with), median(seconds.without)];
+  const detail = `${located.toFixed(2)} s against ${plain.toFixed(2)} s`;
+  return { label: `${build.name}: CPU of ${name} with --locate`, value: located / plain, unit: "× plain", detail };
 }
 
 /** What memory holds differs from start to start, so one that passes proves little. */
@@ -63,6 +84,7 @@ export default {
       const figures: Figure[] = [];
       for (const build of builds) {
         for (const name of TIMED) figures.push(await addedTime(lab, build, name));
+        for (const name of TIMED) figures.push(await locateCost(lab, build, name));
         figures.push(await falseAlarms(lab, build));
       }
       return figures;

@@ -101,10 +101,8 @@ export const informersDiffer: Rule = {
     const unexplained = faults.filter((it) => !wasNeverStarted(it, run));
     const told = [unexplained, faults].find(({ length }) => length > 0) ?? all;
     const targets = told.map(({ target }) => target);
-    const canLocate =
-      told.some(({ how }) => how === "new" || how === "wider") &&
-      run.informers.some(({ inspected }) => inspected && !inspected.requestedAt) &&
-      !told.some(({ requestedAt }) => requestedAt);
+    const isUnlocated = run.snapshot !== undefined && run.snapshot.memoryProfile === undefined;
+    const canLocate = isUnlocated && told.some(({ how }) => how === "new" || how === "wider");
     const effect = `${listed(kindsOf(targets))} is missing from the informers that ${expectation.file} expects.`;
     return {
       title: `Informers differ: ${listed(told.map(({ how, target }) => `${kindsOf([target])} is ${how}`))}`,
