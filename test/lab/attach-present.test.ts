@@ -55,7 +55,7 @@ describe.concurrent("kube-scheduler through --url, with no log", () => {
 });
 
 describe.concurrent("--until-healthy", () => {
-  test("waits for the RBAC fix to mend a silent pod", async (context) => {
+  test("waits for the RBAC fix to reach a silent pod", async (context) => {
     const workload = await patient(context, "factory-list-forbidden", { pprof: true, edit: silence, wait: false });
     const waiting = untilHealthy(aimAt(workload));
     await waiting.waitForOutput(/\((rbac-forbidden|sync-stalled)\)/);
@@ -90,7 +90,7 @@ describe.concurrent("--until-healthy", () => {
     context.expect([result.code, parseReport(result).findings]).toEqual([0, []]);
   });
 
-  test("goes with a rollout from a broken pod to its mended successor", async (context) => {
+  test("goes with a rollout from a broken pod to its fixed successor", async (context) => {
     const workload = await patient(context, "late-informer-awaited");
     const waiting = untilHealthy(aimAt(workload));
     await waiting.waitForOutput(/\(informer-never-started\)/);

@@ -191,7 +191,7 @@ describe.concurrent("run shows", () => {
   });
 });
 
-test.concurrent("-o rbac mends a lease, and then the informers that it hid", async (context) => {
+test.concurrent("-o rbac fixes a lease, and then the informers that it hid", async (context) => {
   const { expect } = context;
   const { grant, diagnose, namespace } = await admit(context, "lease-forbidden", { rights: {} });
   expect(await grant(/\(rbac-forbidden\)/)).toMatch(/leases/);

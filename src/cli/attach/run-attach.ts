@@ -7,7 +7,7 @@ import type { Session } from "../../collect/cluster/session.js";
 import type { AskedObject } from "../../collect/cluster/why/object.js";
 import { type AttachTarget, describeTarget } from "../../collect/cluster/workloads.js";
 import { collectFiles } from "../../collect/files/index.js";
-import { type Look, lookOnce, untilHealthy, type Waiting } from "../../collect/live/until-healthy.js";
+import { type Collector, lookOnce, untilHealthy, type Waiting } from "../../collect/live/until-healthy.js";
 import { collectWithoutPod, hasEnded } from "../../collect/live/without-pod.js";
 import { directEndpoint } from "../../collect/url/direct.js";
 import type { Endpoint, EndpointAccess } from "../../collect/url/pages.js";
@@ -66,7 +66,7 @@ export async function attachToPod(request: Request, session: Session, target: At
   });
   if (flags["until-healthy"]) {
     const lookWith =
-      (podMemory?: PodMemory): Look =>
+      (podMemory?: PodMemory): Collector =>
       async (collection, signal) =>
         attachToNewest(renewed(session, collection, signal), await optionsFor(signal, podMemory));
     const looks =
@@ -76,8 +76,8 @@ export async function attachToPod(request: Request, session: Session, target: At
   const options = await optionsFor(collecting.signal, memory);
   if (!flags.follow) return await attach(session, options);
   await withWatchView(collecting.spinner, (show) =>
-    follow(session, options, (pod, report, whyNotStarted) =>
-      show(`Following pod/${pod}.`, report, whyNotStarted && `Not started: ${whyNotStarted}`),
+    follow(session, options, (pod, report, whyPending) =>
+      show(`Following pod/${pod}.`, report, whyPending && `Not started: ${whyPending}`),
     ),
   );
 }
@@ -85,7 +85,7 @@ export async function attachToPod(request: Request, session: Session, target: At
 export async function attachWithoutPod(request: Request, files: string[], session?: Session): Promise<void> {
   const { flags, collecting } = request;
   const { pid, url } = flags;
-  const look: Look = async (collection, signal) => {
+  const look: Collector = async (collection, signal) => {
     const endpoints = directEndpoints(request, signal);
     if (files.length > 0) await readFiles(files, { ...collecting, ...collection });
     const ask = session && checksOfLocalProcess(renewed(session, collection, signal));

@@ -44,7 +44,7 @@ export interface Attempt extends Omit<Recorded, "process"> {
   remark(text: string): Attempt;
 }
 
-export async function attempt(plan: Plan, variation?: Variation): Promise<Attempt> {
+export async function recordAttempt(plan: Plan, variation?: Variation): Promise<Attempt> {
   const { flags } = plan;
   const options = recordOptions(plan, variation);
   const folder = variation ? `${String(variation.number).padStart(2, "0")}-${variation.name}` : "";

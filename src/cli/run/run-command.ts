@@ -8,7 +8,7 @@ import { type Invocation, PROGRAM } from "../command.js";
 import { interruptExitCode, interruptSignal } from "../interrupt.js";
 import { connectionFlags } from "../kubectl-flags.js";
 import { printNotice, printReport } from "../output.js";
-import { attempt, type RunFlags } from "./attempt.js";
+import { type RunFlags, recordAttempt } from "./attempt.js";
 import { informersOf, readExpectation, writeExpectation } from "./expect-file.js";
 import type { RUN_FLAGS } from "./flags.js";
 import { shake } from "./shake.js";
@@ -28,8 +28,8 @@ export async function runCommand({ flags, operands, rest, command }: Invocation<
 
   const plan = { flags, argv: rest, expectation, interrupt };
   const ended = await (flags.shake
-    ? shake((variation) => attempt(plan, variation), flags["max-runs"], interrupt)
-    : attempt(plan));
+    ? shake((variation) => recordAttempt(plan, variation), flags["max-runs"], interrupt)
+    : recordAttempt(plan));
   const report = ended.report();
   await printReport(report, flags, command);
   if (ended.followUp === "failed" || ended.followUp === "running") process.exitCode = 1;

@@ -6,10 +6,9 @@ import { hasConfirmedFault, watch } from "../live/watch.js";
 import { chooseContainer } from "./choose.js";
 import { nameOf } from "./pods.js";
 import { newestRevisions } from "./replicas.js";
-import { unfinishedRollout } from "./rollout.js";
 import type { Session } from "./session.js";
 import { Visit, type VisitOptions } from "./visit.js";
-import { type AttachTarget, describeTarget, podsOf } from "./workloads.js";
+import { type AttachTarget, describeTarget, podsOf, unfinishedRollout } from "./workloads.js";
 
 export interface AttachOptions extends VisitOptions {
   target: AttachTarget;
@@ -42,7 +41,7 @@ export async function attachToNewest(session: Session, options: AttachOptions): 
 export async function follow(
   session: Session,
   options: AttachOptions,
-  show: (pod: string, report: Report, whyNotStarted: string | undefined) => void,
+  show: (pod: string, report: Report, whyPending: string | undefined) => void,
 ): Promise<void> {
   const { api, advisor } = session;
   const pods = await awaitPods(session, options.target, WAIT_FOR_PODS_MS);
@@ -52,7 +51,7 @@ export async function follow(
     gather: () => visit.gather().then(() => (api.signal.aborted ? undefined : advisor.report())),
     confirm: (report) => visit.confirm(hasConfirmedFault(report)).then(() => advisor.report()),
     until: (report) => report.verdict === "healthy" || hasConfirmedFault(report),
-    show: (report) => report && show(nameOf(visit.pod), report, visit.whyNotStarted),
+    show: (report) => report && show(nameOf(visit.pod), report, visit.whyPending),
     isOver: () => api.signal.aborted || visit.isOver,
     wait(elapsedMs) {
       hasWaited = true;

@@ -1,7 +1,7 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import pLimit from "p-limit";
 import { UserError } from "../../util/errors.js";
-import { whyNotStarted } from "./instances.js";
+import { whyPending } from "./instances.js";
 import {
   candidateContainers,
   containersOf,
@@ -99,7 +99,7 @@ function aboutOther({ pod, report }: Sample, leads: boolean): string[] {
 
 function aboutUnstarted(pods: V1Pod[], { pod: chosen, container }: PodContainer): string[] {
   const pod = pods.find((other) => nameOf(other) !== nameOf(chosen) && !hasStarted(other) && !isOver(other));
-  return pod ? [`pod/${nameOf(pod)} has not started: ${whyNotStarted({ pod, container })}.`] : [];
+  return pod ? [`pod/${nameOf(pod)} has not started: ${whyPending({ pod, container })}.`] : [];
 }
 
 function aboutContainer({ pod, container }: PodContainer): string[] {

@@ -3,7 +3,7 @@ import type { Api } from "../../kube/api.js";
 import { hasStatus } from "../../kube/api-error.js";
 import { pause } from "../../util/pause.js";
 import { type Excerpt, InstanceLog, type LogBounds } from "./instance-log.js";
-import { type Instance, instancesOf, whyNotStarted } from "./instances.js";
+import { type Instance, instancesOf, whyPending } from "./instances.js";
 import { secondAt } from "./log-cursor.js";
 import type { Notes } from "./notes.js";
 import { accountOf, nameOf, namespaceOf, type PodContainer, podPath, signallerOf, specOf, workloadOf } from "./pods.js";
@@ -55,8 +55,8 @@ export class ContainerWatch {
     return [...this.logs.values()].some(({ isEmpty }) => !isEmpty);
   }
 
-  get whyNotStarted(): string | undefined {
-    return this.logs.size === 0 ? whyNotStarted(this.podContainer) : undefined;
+  get whyPending(): string | undefined {
+    return this.logs.size === 0 ? whyPending(this.podContainer) : undefined;
   }
 
   /** `trustStatus` saves asking again for a pod that has never restarted. */
@@ -77,7 +77,7 @@ export class ContainerWatch {
 
   end(): void {
     for (const log of this.logs.values()) log.end();
-    const reason = this.whyNotStarted;
+    const reason = this.whyPending;
     if (reason === undefined) return;
     this.notes.observe(`pod/${nameOf(this.podContainer.pod)} status`, { type: "container", reason, ready: false });
     this.notes.gap("the log", `the container has not started: ${reason}`);

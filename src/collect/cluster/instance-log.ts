@@ -3,7 +3,7 @@ import type { Reply } from "../../kube/http.js";
 import type { ByteSink, Micros } from "../../model/evidence.js";
 import { describeError } from "../../util/describe-error.js";
 import type { Instance } from "./instances.js";
-import { type Cursor, cursorAfter, pastCursor, secondAt, wholeLines } from "./log-cursor.js";
+import { cursorAfter, type LogCursor, pastCursor, secondAt, wholeLines } from "./log-cursor.js";
 import type { Notes } from "./notes.js";
 import { nameOf, type PodContainer, podPath } from "./pods.js";
 
@@ -28,7 +28,7 @@ const QUIET_START_MS = 10_000;
 /** The log of one instance of a container, read a piece at a time. */
 export class InstanceLog {
   private input: ByteSink | undefined;
-  private cursor: Cursor | undefined;
+  private cursor: LogCursor | undefined;
   private source = "";
   private covered = false;
   /** Why the last excerpt stopped short. The next one may make up for it. */

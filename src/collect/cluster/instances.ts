@@ -40,7 +40,7 @@ export function instancesOf(podContainer: PodContainer): Instance[] {
 }
 
 /** Why a container has not run yet, in the kubelet's or the scheduler's words. */
-export function whyNotStarted(podContainer: PodContainer): string {
+export function whyPending(podContainer: PodContainer): string {
   const { initContainerStatuses = [], conditions = [], reason, message, phase } = podContainer.pod.status ?? {};
   const init = initContainerStatuses.find(({ ready, name }) => !ready && name !== podContainer.container);
   if (init) return `it waits for the init container ${init.name}`;

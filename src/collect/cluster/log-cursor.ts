@@ -3,7 +3,7 @@ const NEWLINE = 0x0a;
 const TIMESTAMP_BYTES = 36;
 
 /** How far a log has been read. The kubelet resumes only at whole seconds, so the lines within one are counted. */
-export interface Cursor {
+export interface LogCursor {
   /** In milliseconds; 0 in a log without timestamps. */
   second: number;
   lines: number;
@@ -19,8 +19,8 @@ export function wholeLines(text: Buffer): Buffer {
   return text.subarray(0, text.lastIndexOf(NEWLINE) + 1);
 }
 
-export function cursorAfter(text: Buffer): Cursor | undefined {
-  let cursor: Cursor | undefined;
+export function cursorAfter(text: Buffer): LogCursor | undefined {
+  let cursor: LogCursor | undefined;
   for (let end = text.length; end > 0; ) {
     const start = end > 1 ? text.lastIndexOf(NEWLINE, end - 2) + 1 : 0;
     const second = secondAt(text, start);
@@ -32,7 +32,7 @@ export function cursorAfter(text: Buffer): Cursor | undefined {
 }
 
 /** The part of a log that comes after the cursor. */
-export function pastCursor(text: Buffer, cursor: Cursor | undefined): Buffer {
+export function pastCursor(text: Buffer, cursor: LogCursor | undefined): Buffer {
   let start = 0;
   let seen = cursor?.lines ?? 0;
   while (seen > 0 && cursor && start < text.length) {

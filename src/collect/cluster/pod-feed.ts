@@ -1,7 +1,7 @@
 import type { Origin } from "../../model/evidence.js";
 import type { Feed, MemorySource } from "../live/sampler.js";
 import { LocalMemory } from "../process/local-memory.js";
-import { type Endpoint, type EndpointAccess, PAGES, type Page } from "../url/pages.js";
+import { type DebugPage, type Endpoint, type EndpointAccess, PAGES } from "../url/pages.js";
 import type { ContainerWatch } from "./container-watch.js";
 import { instancesOf } from "./instances.js";
 import type { Notes } from "./notes.js";
@@ -14,9 +14,9 @@ import type { AskedObject } from "./why/object.js";
 
 export interface PodFeedOptions {
   /** By default, all. */
-  pages?: readonly Page[];
+  pages?: readonly DebugPage[];
   /** The only port to ask for a page, whatever the pod says. */
-  ports: Partial<Record<Page, number>>;
+  ports: Partial<Record<DebugPage, number>>;
   /** Asked in place of any port-forward. */
   direct: Endpoint[];
   access: EndpointAccess;
@@ -28,8 +28,8 @@ export interface PodFeedOptions {
 
 /** Leads the sampler to a container's current instance: its ports, and its memory. */
 export class PodFeed implements Feed, Disposable {
-  readonly pages: readonly Page[];
-  readonly named: Page[];
+  readonly pages: readonly DebugPage[];
+  readonly named: DebugPage[];
   readonly signal: AbortSignal;
   readonly memory: MemorySource | undefined;
   private readonly local: LocalMemory | undefined;
@@ -66,7 +66,7 @@ export class PodFeed implements Feed, Disposable {
     return this.watch.poll();
   }
 
-  endpoints(page: Page): Endpoint[] {
+  endpoints(page: DebugPage): Endpoint[] {
     const { session, notes, watch } = this;
     const { direct, ports, access } = this.options;
     const chosen = ports[page];

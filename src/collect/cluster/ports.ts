@@ -1,6 +1,6 @@
 import type { V1Container } from "@kubernetes/client-node";
 import type { LoggedPort } from "../advisor.js";
-import type { Page } from "../url/pages.js";
+import type { DebugPage } from "../url/pages.js";
 import { commandLineOf } from "./pods.js";
 
 /** `general` is one server for everything, as in kube-scheduler and cluster-autoscaler. */
@@ -13,7 +13,7 @@ export interface Port {
 }
 
 /** pprof is often added to whatever server a program already has. */
-const WHERE_TO_LOOK: Record<Page, Purpose[]> = {
+const WHERE_TO_LOOK: Record<DebugPage, Purpose[]> = {
   goroutines: ["pprof", "general", "metrics", "probe"],
   metrics: ["metrics", "general"],
   health: ["probe", "general"],
@@ -72,7 +72,7 @@ export function loggedPorts(logged: readonly LoggedPort[]): Port[] {
 }
 
 /** The ports that may serve a page, likeliest first and each once. */
-export function portsFor(page: Page, ports: readonly Port[]): Port[] {
+export function portsFor(page: DebugPage, ports: readonly Port[]): Port[] {
   const ranked = WHERE_TO_LOOK[page].flatMap((wanted) => ports.filter(({ purpose }) => purpose === wanted));
   return ranked.filter(({ number }, index) => ranked.findIndex((other) => other.number === number) === index);
 }

@@ -53,8 +53,8 @@ export class Visit implements Disposable {
     return this.watch.podContainer.pod;
   }
 
-  get whyNotStarted(): string | undefined {
-    return this.watch.whyNotStarted;
+  get whyPending(): string | undefined {
+    return this.watch.whyPending;
   }
 
   get isGone(): boolean {

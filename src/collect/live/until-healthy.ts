@@ -14,12 +14,12 @@ export class NotYetError extends UserError {}
  * Collects everything about the controller, once. An abort ends it with what it has. It gives the reason why its
  * evidence may be out of date, if there is one.
  */
-export type Look = (collection: Collection, signal: AbortSignal) => Promise<string | undefined>;
+export type Collector = (collection: Collection, signal: AbortSignal) => Promise<string | undefined>;
 
 export interface Waiting {
-  look: Look;
+  look: Collector;
   /** Taken when the wait has ended, in place of its last look, for what must be done no more than once. */
-  closingLook?: Look;
+  closingLook?: Collector;
   /** Whether no later look can differ. */
   isOver?(): boolean;
   /** 0 waits for ever. */
@@ -34,7 +34,11 @@ const LONGEST_PAUSE_MS = 10_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const ORIGIN = { source: "--until-healthy" };
 
-export async function lookOnce(look: Look, collection: Collection, signal: AbortSignal): Promise<string | undefined> {
+export async function lookOnce(
+  look: Collector,
+  collection: Collection,
+  signal: AbortSignal,
+): Promise<string | undefined> {
   const obstacle = await look(collection, signal);
   if (obstacle) noteOutOfDate(collection, obstacle);
   return obstacle;
@@ -82,7 +86,7 @@ class Looks {
 
   constructor(
     private readonly collection: Collection,
-    private readonly look: Look,
+    private readonly look: Collector,
     private readonly stop: AbortSignal,
   ) {}
 

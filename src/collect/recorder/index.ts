@@ -11,7 +11,7 @@ import { CommandInspection, type InspectionOptions, pprofEndpoint } from "./insp
 import { writeKubeconfig } from "./kubeconfig.js";
 import { startProxy } from "./proxy/index.js";
 import { Link } from "./proxy/link.js";
-import { type Ending, type Limits, Supervisor } from "./supervisor.js";
+import { type StopConditions, type StopReason, Supervisor } from "./supervisor.js";
 
 const MOST_WORDS_IN_NAME = 3;
 /** How long the looks for a verdict may go on after the time-out or Ctrl-C. */
@@ -23,7 +23,7 @@ const UNKNOWN_END = {
   remedy: "Let the command wait for it, or end with exec.",
 } as const;
 
-export interface RecordOptions extends Limits, Omit<InspectionOptions, "pprof"> {
+export interface RecordOptions extends StopConditions, Omit<InspectionOptions, "pprof"> {
   argv: readonly string[];
   env: NodeJS.ProcessEnv;
   connection: Connection;
@@ -105,7 +105,7 @@ export async function recordCommand(options: RecordOptions, collection: Collecti
   return { process: evidence.process, followUp: followUp?.state, unawaited: inspection.unawaited };
 }
 
-function endingRemark(ending: Ending, isUnsynced: boolean): string | undefined {
+function endingRemark(ending: StopReason, isUnsynced: boolean): string | undefined {
   if (ending === "failed-fast")
     return "--fail-fast stopped the command at the first confirmed error; there may be more.";
   if (ending !== "timeout" || !isUnsynced) return undefined;

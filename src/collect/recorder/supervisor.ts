@@ -15,10 +15,10 @@ const SHORT_TICK_MS = 40;
 /** A program may make requests for ever and start no informer. */
 const MOST_SHORT_TICKS = 25;
 
-export type Ending = "exit" | "timeout" | "interrupt" | "done" | "failed-fast";
+export type StopReason = "exit" | "timeout" | "interrupt" | "done" | "failed-fast";
 
 /** What ends a recording, beside the command's own end. */
-export interface Limits {
+export interface StopConditions {
   timeoutMs?: number;
   /** A standby may have `synced`, but is not `working`. */
   until?: "synced" | "working";
@@ -48,47 +48,47 @@ export class Supervisor {
 
   constructor(
     private readonly parts: Parts,
-    private readonly limits: Limits,
+    private readonly conditions: StopConditions,
   ) {
-    this.syncWait = new SyncWait(limits.until === "working");
+    this.syncWait = new SyncWait(conditions.until === "working");
   }
 
-  async run(): Promise<Ending> {
+  async run(): Promise<StopReason> {
     const { followUp } = this.parts;
     let report = await this.watchUntilDone();
     if (followUp && report?.verdict === "healthy" && !this.cutShortBy) {
       await followUp.start();
       report = await this.watchUntilDone();
     }
-    if (this.limits.interrupt.aborted || !report) return this.cutShortBy ?? "done";
+    if (this.conditions.interrupt.aborted || !report) return this.cutShortBy ?? "done";
     return this.failsFast(report) ? "failed-fast" : "done";
   }
 
   private get msLeft(): number {
-    const { timeoutMs = Number.POSITIVE_INFINITY } = this.limits;
+    const { timeoutMs = Number.POSITIVE_INFINITY } = this.conditions;
     return timeoutMs + (this.parts.followUp?.untimedMs ?? 0) - (performance.now() - this.startedAt);
   }
 
-  private get cutShortBy(): Ending | undefined {
-    if (this.limits.interrupt.aborted) return "interrupt";
+  private get cutShortBy(): StopReason | undefined {
+    if (this.conditions.interrupt.aborted) return "interrupt";
     if (this.parts.child.exited.aborted) return "exit";
     return this.msLeft <= 0 ? "timeout" : undefined;
   }
 
   private failsFast(report: Report): boolean {
-    return this.limits.failFast && hasConfirmedFault(report);
+    return this.conditions.failFast && hasConfirmedFault(report);
   }
 
   private watchUntilDone(): Promise<Report | undefined> {
     const { evidence, inspection, followUp, advisor, show } = this.parts;
     const hasSynced = (report: Report): boolean =>
-      this.limits.until !== undefined && this.syncWait.isDone(report, performance.now());
+      this.conditions.until !== undefined && this.syncWait.isDone(report, performance.now());
     return watch({
       gather: () => this.gather(),
       // Only a look inside shows an informer that never started, or a wait that nothing logs.
       confirm: async (report) => {
         const patienceMs = this.failsFast(report) ? 0 : undefined;
-        await inspection.settle({ patienceMs, interrupt: this.limits.interrupt });
+        await inspection.settle({ patienceMs, interrupt: this.conditions.interrupt });
         await evidence.flush();
         return advisor.report();
       },

@@ -1,24 +1,37 @@
 import type { EvidenceSink, Observation, Origin } from "../../model/evidence.js";
 import { groupBy } from "../../util/group.js";
 import { listed } from "../../util/words.js";
-import { type Endpoint, fetchPage, gaugeIn, type Miss, notServed, PAGES, type Page, type Text } from "./pages.js";
+import {
+  type DebugPage,
+  type Endpoint,
+  fetchPage,
+  gaugeIn,
+  notServed,
+  PAGES,
+  type PageMiss,
+  type Text,
+} from "./pages.js";
 
 type Gap = Extract<Observation, { type: "gap" }>;
 
-const NAMES: Record<Page, string> = { goroutines: "a goroutine dump", metrics: "metrics", health: "health checks" };
+const NAMES: Record<DebugPage, string> = {
+  goroutines: "a goroutine dump",
+  metrics: "metrics",
+  health: "health checks",
+};
 /** These tell more by how they change. */
-const SAMPLED_TWICE: Page[] = ["goroutines", "metrics"];
+const SAMPLED_TWICE: DebugPage[] = ["goroutines", "metrics"];
 
 /** With up to ten seconds between looks, these span a reflector's longest back-off. */
 const RECENT_METRICS = 8;
 
 export interface PageSource {
   /** The pages to look for. */
-  readonly pages: readonly Page[];
+  readonly pages: readonly DebugPage[];
   /** Those for which the user has named a port, and so must not be missing. */
-  readonly named?: readonly Page[];
+  readonly named?: readonly DebugPage[];
   /** Where a page may be, likeliest first. */
-  endpoints(page: Page): readonly Endpoint[];
+  endpoints(page: DebugPage): readonly Endpoint[];
   /** Drops what it remembers of its endpoints. */
   forget?(): void;
 }
@@ -29,9 +42,9 @@ export class PageCollector {
   fetchedAt = 0;
   /** The memory that the process uses, by its metrics. */
   residentBytes: number | undefined;
-  private readonly found = new Map<Page, { endpoint: Endpoint; cutShort?: string }>();
-  private readonly misses = new Map<Page, Map<Endpoint, Miss>>(PAGES.map((page) => [page, new Map()]));
-  private readonly undelivered = new Map<Page, Text[]>();
+  private readonly found = new Map<DebugPage, { endpoint: Endpoint; cutShort?: string }>();
+  private readonly misses = new Map<DebugPage, Map<Endpoint, PageMiss>>(PAGES.map((page) => [page, new Map()]));
+  private readonly undelivered = new Map<DebugPage, Text[]>();
   private readonly deliveries = new Map<string, number>();
   private readonly hasServed = new WeakSet<Endpoint>();
   private hasDumped = false;
@@ -49,14 +62,14 @@ export class PageCollector {
     return this.deliveries.size === 0;
   }
 
-  get allMisses(): Miss[] {
+  get allMisses(): PageMiss[] {
     return [...this.misses.values()].flatMap((misses) => [...misses.values()]);
   }
 
   /** Looks for the pages that are still missing, at the endpoints that have not been asked for them. */
   async search({ hasGoroutines }: { hasGoroutines: boolean }): Promise<void> {
     const missing = this.wanted(hasGoroutines).filter((page) => !this.found.has(page));
-    const untried = (page: Page): Endpoint[] =>
+    const untried = (page: DebugPage): Endpoint[] =>
       this.source.endpoints(page).filter((one) => !this.misses.get(page)?.has(one));
     await Promise.all(missing.map((page) => this.fetch(page, untried(page))));
     // A dump of the same instant as a snapshot would be taken for a second sample.
@@ -100,15 +113,15 @@ export class PageCollector {
   }
 
   /** A snapshot holds the goroutines. A port that the user has named for them is still tried, until it has answered. */
-  private wanted(hasGoroutines: boolean): Page[] {
+  private wanted(hasGoroutines: boolean): DebugPage[] {
     const { pages, named } = this.source;
     const isUntried = named?.includes("goroutines") && !this.hasDumped;
     return pages.filter((page) => page !== "goroutines" || !hasGoroutines || isUntried);
   }
 
   /** It is harmless where the tool only guessed that the page might be there. */
-  private lackOf(page: Page, noEndpoint: string): Gap | undefined {
-    const misses = this.misses.get(page) ?? new Map<Endpoint, Miss>();
+  private lackOf(page: DebugPage, noEndpoint: string): Gap | undefined {
+    const misses = this.misses.get(page) ?? new Map<Endpoint, PageMiss>();
     const { endpoint, cutShort } = this.found.get(page) ?? {};
     const isNamed = this.source.named?.includes(page) === true;
     if (cutShort) {
@@ -131,7 +144,7 @@ export class PageCollector {
   }
 
   /** A page that came only in part would take as long again. */
-  private repeatable(): [Page, Endpoint][] {
+  private repeatable(): [DebugPage, Endpoint][] {
     return [...this.found].flatMap(([page, { endpoint, cutShort }]) =>
       SAMPLED_TWICE.includes(page) && !cutShort ? [[page, endpoint]] : [],
     );
@@ -146,7 +159,7 @@ export class PageCollector {
     return earlier;
   }
 
-  private async fetch(page: Page, endpoints: readonly Endpoint[]): Promise<void> {
+  private async fetch(page: DebugPage, endpoints: readonly Endpoint[]): Promise<void> {
     for (const endpoint of endpoints) {
       const result = await fetchPage(page, endpoint);
       if (!Array.isArray(result)) {

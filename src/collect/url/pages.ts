@@ -5,7 +5,7 @@ import { describeError } from "../../util/describe-error.js";
 import { byteSize } from "../../util/words.js";
 
 export const PAGES = ["goroutines", "metrics", "health"] as const;
-export type Page = (typeof PAGES)[number];
+export type DebugPage = (typeof PAGES)[number];
 
 /** Go cuts a goroutine dump at 64 MiB. */
 const MAX_PAGE_BYTES = 65 * 1024 * 1024;
@@ -55,7 +55,7 @@ export class BarredError extends Error {
   }
 }
 
-export interface Miss {
+export interface PageMiss {
   why: string;
   remedy?: string;
   /** The server answered, and has no such page. */
@@ -66,16 +66,16 @@ export interface Miss {
 
 /**
  * A page that broke off is cut back to a whole line, which begins with `lastLine`. A dump that ends on a header with no
- * stack cannot pass for a whole one.
+ * stack cannot be taken for a whole one.
  */
-const SHAPES: Record<Page, { paths: string[]; opening: RegExp; lastLine?: string }> = {
+const SHAPES: Record<DebugPage, { paths: string[]; opening: RegExp; lastLine?: string }> = {
   goroutines: { paths: ["/debug/pprof/goroutine?debug=2"], opening: /^goroutine \d+ /, lastLine: "goroutine " },
   metrics: { paths: ["/metrics"], opening: /^(?:# (?:HELP|TYPE) |[a-z]+_\w+(?:\{.*\})? [\d.e+-]+$)/m },
   health: { paths: ["/readyz?verbose", "/healthz?verbose"], opening: /^(?:ok\s*$|\[[+-]\])/ },
 };
 const MOST_FAILED_CHECKS = 4;
 
-export async function fetchPage(page: Page, endpoint: Endpoint): Promise<[Text, ...Text[]] | Miss> {
+export async function fetchPage(page: DebugPage, endpoint: Endpoint): Promise<[Text, ...Text[]] | PageMiss> {
   try {
     return await fetchFrom(endpoint, page);
   } catch (error) {
@@ -86,7 +86,7 @@ export async function fetchPage(page: Page, endpoint: Endpoint): Promise<[Text, 
   }
 }
 
-async function fetchFrom(endpoint: Endpoint, page: Page): Promise<[Text, ...Text[]] | Miss> {
+async function fetchFrom(endpoint: Endpoint, page: DebugPage): Promise<[Text, ...Text[]] | PageMiss> {
   const { paths, opening, lastLine = "" } = SHAPES[page];
   for (const path of paths) {
     const { status, body, cut, failure = cut ? "a page may be no longer" : undefined } = await endpoint.get(path);
@@ -115,11 +115,11 @@ export function gaugeIn({ body }: Text, name: string): number | undefined {
   return Number(value) || undefined;
 }
 
-export function notServed(page: Page, asked: readonly Endpoint[]): string {
+export function notServed(page: DebugPage, asked: readonly Endpoint[]): string {
   return `${page === "goroutines" ? "no pprof" : "not served"} on ${asked.map(({ name }) => name).join(" or ")}`;
 }
 
-function refusal({ name }: Endpoint, path: string, status: number): Miss {
+function refusal({ name }: Endpoint, path: string, status: number): PageMiss {
   const why = `${name} answered ${status} ${STATUS_CODES[status] ?? ""}`.trim();
   if (status !== 401 && status !== 403) return { why };
   return { why, remedy: `Pass a token that may get ${path} with --endpoint-token-file.` };
