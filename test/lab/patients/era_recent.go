@@ -28,7 +28,9 @@ func newManager() (ctrl.Manager, error) {
 	if *selector != "" {
 		selected, err := labels.Parse(*selector)
 		must(err)
-		options.Cache.ByObject = map[client.Object]cache.ByObject{&corev1.ConfigMap{}: {Label: selected}}
+		// controller-runtime 0.17.2 ignores ByObject's own Label where there are default namespaces.
+		scope := map[string]cache.Config{watchedNamespace(): {LabelSelector: selected}}
+		options.Cache.ByObject = map[client.Object]cache.ByObject{&corev1.ConfigMap{}: {Namespaces: scope}}
 	}
 	if *leaderElect {
 		options.LeaderElection, options.LeaderElectionID = true, leaseName
