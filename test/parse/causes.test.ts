@@ -68,8 +68,20 @@ test.for([
   "failed to list services: cannot unmarshal the cloud's answer",
   'Get "https://vault.shop:8200/v1/sys": x509: certificate has expired',
   "push: 503 Service Unavailable",
+  "the server is currently unable to handle the request (get services web:http)",
+  "error trying to reach service: dial tcp 10.1.2.3:80: connect: connection refused",
+  "the server could not find the requested resource (get pods.metrics.k8s.io)",
 ])("an error that nothing ties to a read from the API server gets no code of its own: %s", (error) => {
   expect(judged(klog(1, `no luck: ${error}`, "E"))).toEqual(["inconclusive"]);
+});
+
+test.for([
+  ["tls-failed", "PKIX path building failed"],
+  ["apiserver-unreachable", "Connection refused (os error 111)"],
+])("%s in the words of another language, where only the URL shows whose it is", ([code, error]) => {
+  const line = (url) => `2026-03-14 10:00:05,000 ERROR [a.Orders] (main) GET ${url} failed: ${error}`;
+  expect(judged(line("https://10.96.0.1:443/api/v1/pods"))).toEqual(["broken", `${code} likely`]);
+  expect(judged(line("https://billing.shop/api/v1/invoices"))).toEqual(["inconclusive"]);
 });
 
 test("a relayed dial error is the server's, and its 502 page is no matter of egress", () => {

@@ -6,7 +6,7 @@ import { readApiUrl, readGroupVersion, readQualifiedResource, readType, TYPE } f
 
 /** The Service `kubernetes` has the first address of its range. On loopback is a control plane's own server. */
 const IN_CLUSTER =
-  /^(?:\[?[\d.]{5,11}\.1\]?:443|\[[\da-f:]{2,39}:1\]:443)$|^(?:kubernetes\.default|localhost|127\.|\[::1\])/;
+  /^(?:\[?[\d.]{5,11}\.1\]?(?::443)?|\[[\da-f:]{2,39}:1\]:443)$|^(?:kubernetes\.default|localhost|127\.|\[::1\])/;
 
 const BARE_401 = /^Unauthorized$|asked for the client to provide credentials/;
 /** A Kind may be called anything, such as Unauthorized. */

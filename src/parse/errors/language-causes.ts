@@ -20,7 +20,7 @@ const OF_THE_LANGUAGE: [Cause, RegExp][] = [
   ["unauthorized", /Ran out of valid credentials/],
   [
     "unreachable",
-    /Connection refused|ConnectionRefused|ConnectException|Connect call failed|Failed to (?:establish a new connection|connect to)|Cannot connect to host|ClientConnector\w{0,20}Error|Connect(?:ion)?Timeout|[Cc]onnect timed out|UnknownHostException|NameResolutionError|No route to host|Network is unreachable|E(?:CONNREFUSED|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH)|connect ETIMEDOUT|error trying to connect|client error \(Connect\)|Error\(Connect\b|Name or service not known/,
+    /Connection refused|ConnectionRefused|ConnectException|Connect call failed|Failed to (?:establish a new connection|connect to)|Cannot connect to host|ClientConnector\w{0,20}Error|Connect(?:ion)?Timeout|[Cc]onnect timed out|UnknownHostException|NameResolutionError|No route to host|Network is unreachable|E(?:CONNREFUSED|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH)|connect ETIMEDOUT|error trying to connect|client error \(Connect\)|Error\(Connect\b|Name or service not known|Timed out connecting|Failed to open TCP connection/,
   ],
   ["canceled", /\b(?:Interrupted|Cancellation|OperationCanceled)Exception|CancelledError/],
   // An idle watch is cut by whatever lies between the client and the server, and the client opens another.
@@ -28,6 +28,16 @@ const OF_THE_LANGUAGE: [Cause, RegExp][] = [
     "routine",
     /[Cc]onnection (?:reset|was closed|closed|broken)|Connection(?:Reset|Aborted)|ECONNRESET|Read timed out|ServerDisconnected|ClientPayloadError|IncompleteRead|InvalidChunkLength|ended prematurely|Premature close|reading events stream|ReadEvents\(|EOF while parsing|does not contain any JSON tokens|past the end of the stream/,
   ],
+];
+
+/** The commonest of those, for a record that names no client library. */
+export const LANGUAGE_KEYWORDS = [
+  "Connection refused",
+  "ECONNREFUSED",
+  "imed out connecting",
+  "PKIX path",
+  "verify failed",
+  "invalid peer certificate",
 ];
 
 /** How each library gives the status of an answer, as a number or as its name. */

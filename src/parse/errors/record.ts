@@ -11,13 +11,20 @@ import { after, asName } from "../logs/row.js";
 import { ACTIVITIES, type Activity } from "./activities.js";
 import { CAUSE_KEYWORDS } from "./causes.js";
 import { classifyFailure, markedIfCut } from "./failure.js";
+import { LANGUAGE_KEYWORDS } from "./language-causes.js";
 import { isListOrWatch, requestIn } from "./request.js";
 import { readGroupVersion, readType, readTypes } from "./target.js";
+import { readThrown } from "./thrown.js";
 
 const DISCOVERY = /server groups|API [Gg]roup[ -][Rr]esources|API group list|restmapping|complete list of server APIs/;
+const NAMES_KUBERNETES = /\b(?:kubernetes|k8s|kube-?api|api-?server)\b/i;
+/** The API server passes requests for one pod, node or Service on, so these errors may be that one's. */
+const OF_A_BACKEND =
+  /\(\w{3,6} (?:pods|nodes|services) \S{1,300}\)|^(?!.{0,600}\.k8s\.io).{0,600}(?:trying to reach service|no endpoints available)/;
 
 export const ERROR_KEYWORDS: string[] = [
   ...CAUSE_KEYWORDS,
+  ...LANGUAGE_KEYWORDS,
   ...ACTIVITIES.flatMap(({ keywords }) => keywords),
   "server groups",
   "timeout=32s",
@@ -132,6 +139,7 @@ function isOfApiServer(failure: Failure, record: LogRecord): boolean {
   const { cause, denial, host, target, isKubernetes, isOfList, text } = failure;
   const isPlaced = host !== undefined || DISCOVERY.test(record.text);
   const isStated = isKubernetes === true && !record.informational;
+  const isNamed = target !== undefined || NAMES_KUBERNETES.test(record.message);
   switch (cause) {
     case "forbidden":
       return denial !== undefined;
@@ -139,10 +147,9 @@ function isOfApiServer(failure: Failure, record: LogRecord): boolean {
     case "conversion-webhook":
       return true;
     case "not-served":
-      // Programs probe for optional Kinds, and say so when they go on without.
-      return !record.informational && (isPlaced || isFatal(record) || (target !== undefined && !failure.object));
+      return isFatal(record) || isPlaced ? !record.informational : isNeededKind(failure, record);
     case "unauthorized":
-      return isPlaced || isKubernetes === true || (BARE_401.test(text) && (isFatal(record) || target !== undefined));
+      return isPlaced || isKubernetes === true || (BARE_401.test(text) && (isFatal(record) || isNamed));
     case "tls":
     case "unreachable":
       return isPlaced;
@@ -150,7 +157,7 @@ function isOfApiServer(failure: Failure, record: LogRecord): boolean {
       // Whoever set a deadline may expect it to pass, and a write can wait for a webhook.
       return isPlaced && (!target?.resource || isFatal(record) || isUnansweredRead(failure, record));
     case "unavailable":
-      return isPlaced || isStated;
+      return isPlaced || (isStated && (isFatal(record) || !OF_A_BACKEND.test(text)));
     case "throttled":
     case "cache-behind":
       return isStated;
@@ -161,6 +168,12 @@ function isOfApiServer(failure: Failure, record: LogRecord): boolean {
     default:
       return false;
   }
+}
+
+/** Programs probe for optional Kinds, and say so when they go on without. Nothing can watch a metrics API. */
+function isNeededKind({ target, object }: Failure, record: LogRecord): boolean {
+  if (record.informational || object || target?.group?.endsWith("metrics.k8s.io")) return false;
+  return target !== undefined || record.level === "error";
 }
 
 /** How apimachinery words a 401 that came with no message. */
@@ -183,10 +196,18 @@ function withActivity(failure: Failure, { message }: LogRecord): Failure {
   return { ...failure, target: failure.target ?? listed, isOfList: isOfList || undefined };
 }
 
+/** Outside Go each language has its own words for a connection that fails, and only the URL shows whose it is. */
+function connectionErrorOfAnyLanguage(record: LogRecord): Failure | undefined {
+  if (record.hasGoCaller || record.informational || !record.text.includes("/api")) return undefined;
+  const { failure } = readThrown(record.line);
+  return failure.ownServer && (failure.cause === "tls" || failure.cause === "unreachable") ? failure : undefined;
+}
+
 function apiError(record: LogRecord): Statement | undefined {
-  const failure = distinct([record.error, record.message, record.text])
-    .map((text) => withActivity(classifyFailure(text), record))
-    .find((candidate) => isOfApiServer(candidate, record));
+  const failure =
+    distinct([record.error, record.message, record.text])
+      .map((text) => withActivity(classifyFailure(text), record))
+      .find((candidate) => isOfApiServer(candidate, record)) ?? connectionErrorOfAnyLanguage(record);
   if (!failure) return undefined;
   if (isInReconcile(record)) return { type: "reconcile-error", controller: controllerName(record), failure };
   return { type: "api-error", failure, fatal: isFatal(record) };

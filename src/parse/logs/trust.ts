@@ -15,7 +15,7 @@ const GO_LOGGER = /(?:^|\.)(?:UnhandledError|leaderelection|klog|client-go|contr
 /** All that comes before the server's answer: `factory.go:159: Failed to watch *v1.Pod: failed to list *v1.Pod: `. */
 const GO_WORDS = new RegExp(
   String.raw`^(?:Unhandled Error: )?(?:\S{1,400}\.go:\S{1,200}: )?(?:(?:${[
-    `[Ff]ailed to (?:watch|list)(?: ${TYPE}| <unspecified>)?`,
+    `[Ff]ailed to (?:(?:watch|list) (?:${TYPE}|<unspecified>)|watch(?=:))`,
     `[Ww]atch(?:-list)? (?:failed - backing off|of ${TYPE} returned)`,
     String.raw`[Ee]rror (?:retrieving (?:resource|lease) lock|initially creating (?:leader election record|lease lock))(?: [\w./:-]{0,500}\w)?`,
     String.raw`[Ff]ailed to (?:update (?:lock|lease)|renew lease)(?: [\w./:-]{0,500}\w)?`,

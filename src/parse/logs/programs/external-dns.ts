@@ -12,7 +12,7 @@ export const EXTERNAL_DNS: Program = {
   messages: [
     {
       keywords: ["failed to sync "],
-      pattern: new RegExp(String.raw`failed to sync (${TYPE})(?: after \w{1,20})?: context deadline`),
+      pattern: new RegExp(String.raw`failed to sync (${TYPE})(?: (?:after|with timeout) \w{1,20})?: context deadline`),
       samples: {
         "0.13 to 0.17": 'level=fatal msg="failed to sync *v1.Ingress: context deadline exceeded"',
         "0.13 to 0.17, of a CRD":
