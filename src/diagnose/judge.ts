@@ -60,8 +60,8 @@ function withQuotes(evidence: Evidence[], quotes: Evidence[]): Evidence[] {
   return [...evidence.slice(0, 1), ...added, ...rest];
 }
 
-function canCause({ severity, rule, explains = rule.explains }: Judged, symptom: Symptom): boolean {
-  return severity === "error" && (symptom === "death" || explains.includes(symptom));
+function canCause({ severity, rule, explains = rule.explains, cannotKill }: Judged, symptom: Symptom): boolean {
+  return severity === "error" && (symptom === "death" ? !cannotKill : explains.includes(symptom));
 }
 
 function explains(cause: Judged, { symptom, rule, confidence }: Judged): boolean {

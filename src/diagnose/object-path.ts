@@ -1,5 +1,6 @@
 /** The answer of `why`: where one object's events stop on their way to a worker. */
 
+import type { GoroutineSummary } from "../model/dump.js";
 import type { InspectedInformer } from "../model/memory.js";
 import type { ObjectReport, Step } from "../model/report.js";
 import { inReconciles } from "../rules/support/failures.js";
@@ -162,12 +163,15 @@ function handlerStep(inquiry: Inquiry): Outcome {
   }
   if (handlers.length === 0) return unknown("the program takes this watch's events in its own way");
   const backlog = Math.max(...handlers.map((handler) => handler.backlog ?? 0));
-  const blocked = caught(run, "handler-busy").find(({ persists }) => persists)?.goroutine;
-  const waiting = counted(backlog, "event waits", "events wait");
-  if (backlog > 0)
-    return blocked
-      ? no(`${waiting} for a handler that is blocked in ${codeAt(blocked)}`)
-      : unknown(`${waiting} for a busy handler`);
+  const blocked = caught(run, "handler-busy").flatMap(({ persists, goroutine }) => (persists ? goroutine : []));
+  // The first event that waits is in no backlog, so a handler is also known by its function.
+  const isOwn = ({ function: name }: GoroutineSummary): boolean =>
+    backlog > 0 || handlers.some((it) => name && it.function && bareFunction(it.function) === bareFunction(name));
+  const [own, other] = [blocked.find(isOwn), blocked[0]];
+  const waiting = backlog > 0 && counted(backlog, "event waits", "events wait");
+  if (own) return no(joined([`its handler is blocked in ${codeAt(own)}`, waiting], ", and "));
+  if (other) return unknown(`a handler is blocked in ${codeAt(other)}, and it may be this one`);
+  if (waiting) return unknown(`${waiting} for a busy handler`);
   const names = distinct(handlers.map((it) => it.controller ?? (it.function && bareFunction(it.function))));
   const handled = joined(
     [`no backlog in ${counted(handlers.length, "handler")}`, names.length > 0 && `(${listed(names, 3)})`],

@@ -27,6 +27,7 @@ const NOT_FOLLOWED: Record<Extract<Freshness, { state: "unknown" }>["why"], stri
   "not-asked": "the server was not asked",
   expired: "the server no longer remembers the informer's version",
   cluster: "nothing shows that it watches this cluster",
+  unproven: "this cluster has a change that it still lacks, so it is stale unless it watches another cluster",
   failing: "the informer is not watching",
 };
 

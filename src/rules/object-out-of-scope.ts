@@ -22,11 +22,16 @@ function notWatched(question: Question, run: Run): Draft | undefined {
   const found = unwatched(question, run);
   if (!found) return undefined;
   const { by, text, evidence } = found;
+  const isCertain = by === "rights" || run.completion !== undefined;
   const scope = question.namespace ? ` -n ${argument(question.namespace, "NAMESPACE")}` : "";
   const object = `${argument(qualified(question), "RESOURCE")} ${argument(question.name, "NAME")}${scope}`;
   return {
     title: `${question.kind} ${question.name} is not watched`,
-    confidence: "confirmed",
+    confidence: isCertain ? "confirmed" : "likely",
+    confirm: isCertain
+      ? undefined
+      : "Its start is not complete, so it may yet open another watch. Ask again when it is.",
+    cannotKill: true,
     subject: subjectOf(question),
     evidence,
     detail: `No watch covers it: ${text}.`,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Reader } from "../../src/inspect/reader.js";
 import { diagnose, outcome } from "../support/diagnose.js";
-import { forbidden, listFailed, log, populated, repeat } from "../support/lines.js";
+import { forbidden, klog, listFailed, log, populated, repeat } from "../support/lines.js";
 import { looked, orders, snapshot as snapshotOf } from "../support/snapshots.js";
 import { MemoryImage } from "./image.js";
 
@@ -199,4 +199,13 @@ describe("one row for each", () => {
       "ConfigMap shop",
     ]);
   });
+});
+
+test("a late lister that nothing reads is not blamed for the end of the process", () => {
+  const fatal = log(klog(6, "the disk is full", "F"));
+  expect(outcome(diagnose(fatal, snapshot([pods, daemonSets()])))).toEqual([
+    "broken",
+    "informer-never-started likely",
+    "crashed confirmed",
+  ]);
 });

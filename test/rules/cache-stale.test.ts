@@ -54,7 +54,12 @@ test("of two informers on one scope, the frozen one is found", () => {
 
 test.for([
   ["another cluster", orders(), { ...changed, "first-objects": () => ({ uids: ["other"] }) }, /this cluster/],
-  ["an empty cache, which shows no cluster", orders({ items: 0, sampleUids: [] }), changed, /this cluster/],
+  [
+    "an empty cache, which shows no cluster",
+    orders({ items: 0, sampleUids: [] }),
+    changed,
+    /stale unless it watches another/,
+  ],
   ["a 410", orders(), { "change-since": () => ({ expired: true }) }, /no longer remembers/],
   ["an unknown selector", orders({ scope: { labelSelector: undefined } }), changed, /scope/],
   ["a missing right", orders(), { "change-since": () => undefined }, /not asked/],

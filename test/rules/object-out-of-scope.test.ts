@@ -121,3 +121,10 @@ test("in another language a dead watch is named as a suspect, with the library's
   expect(JSON.stringify(object.nextSteps)).toMatch(/timeout/i);
   expect(JSON.stringify(object)).not.toContain("--inspect");
 });
+
+test("while another informer has yet to sync, a scope that leaves it out is likely the cause", () => {
+  const pods = orders({ watched: { group: "", version: "v1", resource: "pods" }, state: "syncing" });
+  const informers = [orders({ scope: { namespace: "a" } }), pods];
+  const report = looked([{ informers, roles: ["watching", "listing"] }], { question: {} });
+  expect(outcome(report)).toEqual(["broken", "object-out-of-scope likely"]);
+});

@@ -34,7 +34,7 @@ const NO_PROFILE =
 const REASONS = {
   awaited: "It was requested and never started, so the wait for its cache cannot end.",
   missed: "It was requested and never started, so its lister is empty and does not find what the program looks for.",
-  late: "It was requested after its factory's informers were started. Its lister stays empty, and nothing logs that.",
+  late: "Its factory's informers had already been started, so its lister stays empty, and nothing logs that.",
   dropped: "The program holds its lister, but no longer the informer or its factory. So the lister stays empty.",
   idle: "It was requested, but nothing has started it. If the program reads its lister, it finds nothing.",
   early: "It was requested, and is not started. The program may yet start it, once the wait for its other caches ends.",
@@ -78,11 +78,11 @@ function missOf({ target }: InspectedInformer, run: Run): Seen<"lister-miss"> | 
 }
 
 /** "requested at listers.go:86 (NewListerRegistry), after Start at main.go:502" */
-function whereRequested({ requestedAt, startedAt, unstarted }: InspectedInformer): string {
+function whereRequested({ requestedAt, startedAt }: InspectedInformer): string {
   const start = startedAt && fileAndLine(startedAt.location);
-  if (!requestedAt) return start && unstarted?.late ? `requested after Start at ${start}` : "";
+  if (!requestedAt) return start ? `requested after Start at ${start}` : "";
   const request = `requested at ${fileAndLine(requestedAt.location)} (${bareFunction(requestedAt.function)})`;
-  return joined([request, start && unstarted?.late && `after Start at ${start}`]);
+  return joined([request, start && `after Start at ${start}`]);
 }
 
 function detailOf(all: Unstarted[], { snapshot }: Run): string {
@@ -140,6 +140,7 @@ export function neverStartedInSnapshot(run: Run, fix: string): Draft | undefined
       confidence === "confirmed" && !isLocated ? [step(fix), step("To find the line that requests it:", LOCATE)] : fix,
     confirm: confidence === "confirmed" ? undefined : howToConfirm(informer, run),
     neverStarted: targets,
+    cannotKill: !isFelt,
     hidesWithoutDump: true,
   };
 }

@@ -25,6 +25,8 @@ export interface Draft extends Pick<Finding, Told> {
   explains?: Symptom[];
   /** If a cause explains this symptom, the draft becomes that cause's effect. */
   symptom?: { type: Symptom; effect?: string; evidence?: Evidence[] };
+  /** It leaves a process running, so a death is not its effect. */
+  cannotKill?: boolean;
   /** For the picture of the start. */
   neverStarted?: Target[];
   faultySources?: { source: Source; state: "blocked" | "stopped" }[];
@@ -41,7 +43,7 @@ export interface Rule {
    * requests, 300s are faults in its code, and 400s are what is left to say where no cause shows.
    */
   rank: number;
-  /** The symptoms that its errors explain. Any error explains a death that is no bug. */
+  /** The symptoms that its errors explain. Any error that can kill explains a death that is no bug. */
   explains: Symptom[];
   /** It says only that something is wrong, so even a guess at the cause says more. */
   isFallback?: true;

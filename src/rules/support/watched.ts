@@ -52,13 +52,14 @@ export function unwatched(question: Question, run: Run): Unwatched | undefined {
   return { by: "rights", text: `its account may not ${right}`, evidence };
 }
 
-/** A standby, or a program that is still starting, opens more of them later. */
-function showsEveryWatch({ snapshot, shows, informers, completion, lease }: Run): boolean {
+/** A standby opens more of them later, and so may a program that has yet to sync this resource. */
+function showsEveryWatch(run: Run): boolean {
+  const { snapshot, shows, informers, completion, lease } = run;
   const isListed = snapshot?.whole.includes("informers") && snapshot.whole.includes("watches");
-  const isStarted = completion !== undefined && lease?.state !== "waiting";
-  return (
-    Boolean(isListed || shows.has("every-request")) && isStarted && informers.every(({ target }) => isNamed(target))
-  );
+  if (!(isListed || shows.has("every-request")) || lease?.state === "waiting") return false;
+  const own = informersAsked(run);
+  if (completion === undefined && !(own.length > 0 && own.every(({ synced }) => synced))) return false;
+  return informers.every(({ target }) => isNamed(target));
 }
 
 function outOfScope(question: Question, run: Run): Unwatched {

@@ -22,7 +22,7 @@ export type Freshness =
   | { state: "stale"; seconds: number; change?: Change }
   /** It lacks something, and a look after `waitMs` will show whether it goes on lacking it. */
   | { state: "behind"; waitMs: number }
-  | { state: "unknown"; why: "secrets" | "scope" | "not-asked" | "expired" | "cluster" | "failing" };
+  | { state: "unknown"; why: "secrets" | "scope" | "not-asked" | "expired" | "cluster" | "unproven" | "failing" };
 
 /** A watch delivers within milliseconds, and one that has ended is opened again within a second or two. */
 const STALE_AFTER = 4 * SECOND;
@@ -43,11 +43,13 @@ export function freshnessOf(informer: Informer, run: Run): Freshness {
   const lackingSince = change ? lookAfter(answer?.afterLook, run) : lacksObjectSince(informer, run);
   const isLacking = change !== undefined || lackingSince !== undefined;
   if (!isLacking && !answer) return { state: "unknown", why: "not-asked" };
-  if (!isSameCluster(informer, run)) return { state: "unknown", why: "cluster" };
+  const isSame = isSameCluster(informer, run);
+  if (isSame === false || (!isSame && !isLacking)) return { state: "unknown", why: "cluster" };
   if (!isLacking) return answer?.result.expired ? { state: "unknown", why: "expired" } : { state: "fresh" };
   if (lackingSince === undefined) return { state: "behind", waitMs: FIRST_WAIT_MS };
   const lacked = (run.snapshot?.time ?? 0) - lackingSince;
-  if (lacked >= STALE_AFTER) return { state: "stale", seconds: lacked / SECOND, change };
+  if (lacked >= STALE_AFTER)
+    return isSame ? { state: "stale", seconds: lacked / SECOND, change } : { state: "unknown", why: "unproven" };
   return {
     state: "behind",
     waitMs: lacked === 0 && !change ? FIRST_WAIT_MS : (STALE_AFTER - lacked) / 1000 + FIRST_WAIT_MS,
@@ -134,7 +136,7 @@ function witnessesOf({ informers }: Run): Informer[] {
 }
 
 /** Addresses prove nothing: a cluster has many, and two clusters can have the same. UIDs do, and so does `run`'s proxy. */
-export function isSameCluster(informer: Informer, run: Run): boolean {
+export function isSameCluster(informer: Informer, run: Run): boolean | undefined {
   const holdsSameObjects = (it: Informer): boolean | undefined =>
     answerTo(run, identityCheck(it))?.uids.some((uid) => it.inspected?.sampleUids?.includes(uid));
   const uid = informer.inspected?.lookup?.uid;
@@ -143,5 +145,5 @@ export function isSameCluster(informer: Informer, run: Run): boolean {
   if (own !== undefined) return own;
   if (informer.firstRequest && run.shows.has("every-request")) return true;
   const others = witnessesOf(run).flatMap((it) => holdsSameObjects(it) ?? []);
-  return others.length > 0 && others.every(Boolean);
+  return others.length > 0 ? others.every(Boolean) : undefined;
 }
