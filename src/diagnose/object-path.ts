@@ -128,9 +128,14 @@ function cacheStep({ question, run, informer }: Inquiry): Outcome {
   const { lookup, state, form } = informer?.inspected ?? {};
   if (!informer || !state) return unseen(run);
   if (state === "syncing") return no("not cached: its informer has not synced yet");
-  if (!lookup)
-    return unknown(form === "watch" ? "this watch feeds no informer" : "the informer's store could not be read");
+  if (form === "watch") return unknown("this watch feeds no informer");
   const freshness = freshnessOf(informer, run);
+  if (!lookup) {
+    if (freshness.state === "stale") return no("its cache no longer follows the server");
+    return unknown(
+      `its store could not be read; ${freshness.state === "fresh" ? "its watch follows the server" : whyUndecided(freshness)}`,
+    );
+  }
   const cached = joined(["cached", lookup.resourceVersion && `at version ${lookup.resourceVersion}`], " ");
   const isBehind = Number(lookup.resourceVersion) < Number(question.resourceVersion);
   const lack = lookup.cached ? `${cached}, and the server has ${question.resourceVersion}` : "not cached";
@@ -261,7 +266,8 @@ function withoutStop(inquiry: Inquiry): string {
   return predicates ? `nothing holds it, but its event could have been dropped by ${predicates}` : "nothing holds it";
 }
 
-function nextSteps({ question, run, queues }: Inquiry): Step[] {
+function nextSteps({ question, run, informer, queues }: Inquiry): Step[] {
+  const isCached = informer?.inspected?.lookup?.cached;
   const scope = question.namespace ? ` -n ${argument(question.namespace, "NAMESPACE")}` : "";
   const object = `${argument(qualified(question), "RESOURCE")}/${argument(question.name, "NAME")}${scope}`;
   const library = libraryOf(run);
@@ -282,7 +288,7 @@ function nextSteps({ question, run, queues }: Inquiry): Step[] {
       ),
     ];
   }
-  if (queues.some(isQueued) || isSecrets(question)) return [];
+  if (!isCached || queues.some(isQueued) || isSecrets(question)) return [];
   const what =
     "The reconciler may have seen it and chosen to do nothing, as for another class, or a handler may queue its owner's key. Read its status and events:";
   return [step(what, `kubectl describe ${object}`)];
