@@ -50,7 +50,7 @@ function nextOf({ latest: { run }, gap }: JudgedProcess): Step[] {
   const { pod } = run.identity;
   const hasCluster = pod !== undefined && (run.now !== undefined || run.container !== undefined);
   const untilHealthy = `kubectl informer-doctor attach pod/${podArguments(run)} --until-healthy`;
-  if (run.failures.some(({ status }) => status === "mended")) {
+  if (run.failures.some(({ status }) => status === "fixed")) {
     // A program that logs no success shows it only from inside.
     return [
       step("An informer retries within 60s. Wait for the proof:", untilHealthy),

@@ -21,7 +21,7 @@ const FIXES: Partial<Record<Reason, string>> = {
     "The client found no configuration and fell back to localhost. Give it a kubeconfig, or mount its service account token.",
   dns: "The API server's name does not resolve. Check the name and the pod's DNS.",
   proxy:
-    "The request goes to a proxy that does not pass it on. Add the API server's address to NO_PROXY, or mend the kubeconfig's proxy-url.",
+    "The request goes to a proxy that does not pass it on. Add the API server's address to NO_PROXY, or fix the kubeconfig's proxy-url.",
   "web-page":
     "A web page comes in place of the API's answer. Check the server's address, and any proxy or login page before it.",
   "no-sockets": "The process has run out of file descriptors. Find what leaks them, or raise its limit.",

@@ -14,7 +14,7 @@ export const clientConfigMissing: Rule = {
       },
       "bad-kubeconfig": {
         title: (file) => joined(["Kubeconfig", file, "cannot be used"], " "),
-        fix: "Mend what the error names, or point the program at another kubeconfig.",
+        fix: "Fix what the error names, or point the program at another kubeconfig.",
       },
       "no-config": {
         title: () => "No kubeconfig and no in-cluster configuration",

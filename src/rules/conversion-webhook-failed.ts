@@ -14,8 +14,8 @@ const BRING_IT_UP =
   "Bring up the webhook's pods and Service. If this controller serves the webhook itself, it must do so before its caches sync.";
 const FIXES: Partial<Record<Reason, string>> = {
   "webhook-tls": "Put the webhook's current CA in the CRD's spec.conversion.webhook.clientConfig.caBundle.",
-  "webhook-service": "The CRD names a Service that does not exist. Install it, or mend spec.conversion.webhook.",
-  "webhook-path": "The webhook answers 404. Register its /convert handler, or mend the path in the CRD.",
+  "webhook-service": "The CRD names a Service that does not exist. Install it, or fix spec.conversion.webhook.",
+  "webhook-path": "The webhook answers 404. Register its /convert handler, or fix the path in the CRD.",
 };
 
 function webhookCheck({ group, kind }: Target): CheckOf<"conversion-webhook"> | undefined {

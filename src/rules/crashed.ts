@@ -36,9 +36,9 @@ function fixOf({ how, stack, lastWords, status }: Death, { shows }: Run): string
     panic: stack
       ? `Start at ${stack.statement.function}, the program's own first frame.`
       : "Start at the program's own first frame in the stack after that line.",
-    error: "Mend what its last words name.",
+    error: "Fix what its last words name.",
     "exit-code": lastWords
-      ? "Mend what its last words name."
+      ? "Fix what its last words name."
       : shows.has("first-line")
         ? "It logged nothing. Check its command, its arguments and its image."
         : "Its last words were not read. Get the log of the run that ended, and analyze that.",

@@ -22,7 +22,7 @@ export const decodeFailed: Rule = {
       subject: subjectOf(targets),
       evidence: quoteFailures(failures),
       detail: "One stored object that does not fit the program's type fails the whole list.",
-      fix: `Find the ${listed(kinds) || "stored"} object with the value that the error names, and mend or delete it. Then make the CRD's schema refuse such values.`,
+      fix: `Find the ${listed(kinds) || "stored"} object with the value that the error names, and fix or delete it. Then make the CRD's schema refuse such values.`,
       culprits: targets,
     };
   },

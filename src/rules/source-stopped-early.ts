@@ -36,7 +36,7 @@ export const sourceStoppedEarly: Rule = {
       evidence: channels.map(({ source }) => quotePlace(source.place)),
       detail: `${isTelling ? census : ""}The controller runs, but events sent to that channel are never reconciled.`,
       fix: hasTheBug
-        ? "Upgrade controller-runtime: 0.8.0 cancels its sources once workers start, and 0.8.1 mends that."
+        ? "Upgrade controller-runtime: 0.8.0 cancels its sources once workers start, and 0.8.1 fixes that."
         : "Start the source with the controller's own context, and keep its channel open.",
       confirm: isTelling ? "Check that the program does not close the channel on purpose." : howToDump(run),
       faultySources: alive === 0 ? channels.map(({ source }) => ({ source, state: "stopped" })) : undefined,

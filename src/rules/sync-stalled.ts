@@ -60,7 +60,7 @@ function unknownError(run: Run): Draft | undefined {
     evidence: quoteFailures(failures),
     detail: `Its error fits no other code: ${failures[0]?.failure.text}`,
     effects: effectsOnWaits(run, targets),
-    fix: `Mend what the error names.${libraryOf(run).stops ? "" : " The informer retries by itself, so no restart is needed."}`,
+    fix: `Fix what the error names.${libraryOf(run).stops ? "" : " The informer retries by itself, so no restart is needed."}`,
     confirm: step(
       "List the same resource as the controller's account:",
       `kubectl get ${resourceArgument(targets[0])} -A --as ${argument(run.identity.user, "USER")}`,
@@ -106,8 +106,8 @@ function unexplainedWait(run: Run): Draft | undefined {
     ...waitsInDump(run),
     ...checks.map(({ last }) => quotePlace(last)),
   ];
-  // Where the cause has been mended, what is left of its symptom is no fault.
-  if (evidence.length === 0 || run.failures.some(({ status }) => status === "mended")) return undefined;
+  // Where the cause has been fixed, what is left of its symptom is no fault.
+  if (evidence.length === 0 || run.failures.some(({ status }) => status === "fixed")) return undefined;
   const names = distinct(stalls.map(({ name }) => name || undefined));
   const pending: Target[] = [
     ...(run.snapshot?.informers ?? []).flatMap(({ state, target }) => (state === "syncing" ? target : [])),

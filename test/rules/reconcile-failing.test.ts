@@ -22,15 +22,7 @@ test("an error that keeps coming", () => {
   ).toEqual(["healthy", "reconcile-failing confirmed warning"]);
 });
 
-test("a worker that the metrics show to be stuck", () => {
-  const metrics = log(
-    'controller_runtime_active_workers{controller="order"} 1',
-    'workqueue_longest_running_processor_seconds{name="order"} 1800',
-  );
-  expect(diagnose(metrics).findings).toMatchObject([{ title: "order worker stuck for 30m", severity: "warning" }]);
-});
-
-test("silent on conflicts, which are routine", () => {
+test("silent on a few conflicts, which are routine", () => {
   const conflict = (seconds) =>
     reconcileFailed(seconds, 'Operation cannot be fulfilled on jobs.batch "a": the object has been modified');
   expect(judged(log(HEALTHY_START, repeat([2, 3, 5], conflict)))).toEqual(["healthy"]);

@@ -105,8 +105,8 @@ describe("after a good start", () => {
   });
 
   test("counters are old where the log shows those failures, and their end", () => {
-    const mended = log(waiting(0), listFailed(1, "*v1.Pod", forbidden("list", "pods")), synced(9));
-    expect(judged(mended, counters({ 200: 4, 403: 6 }))).toEqual(["healthy"]);
+    const fixed = log(waiting(0), listFailed(1, "*v1.Pod", forbidden("list", "pods")), synced(9));
+    expect(judged(fixed, counters({ 200: 4, 403: 6 }))).toEqual(["healthy"]);
   });
 
   test("counters that stand still for longer than a retry are old", () => {

@@ -9,7 +9,7 @@ export interface Frame {
   line: number;
 }
 
-export interface Goroutine {
+export interface DumpedGoroutine {
   /** Absent in a grouped dump, as are state and creator. */
   id?: number;
   state?: string;
@@ -41,7 +41,7 @@ const PANICS_FOR_ITS_CALLER =
   /prometheus\/client_golang\/|go\.uber\.org\/zap|sirupsen\/logrus|spf13\/pflag|samber\/lo\.|^flag\./;
 
 /** Where a panic began: whatever recovered it and panicked again lies above the last `panic` frame. */
-export function faultingFrame({ frames }: Goroutine): Frame | undefined {
+export function faultingFrame({ frames }: DumpedGoroutine): Frame | undefined {
   return frames
     .slice(frames.findLastIndex(({ name }) => name === "panic") + 1)
     .find((frame) => isOwnFrame(frame) && !PANICS_FOR_ITS_CALLER.test(frame.name));

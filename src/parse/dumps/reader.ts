@@ -1,7 +1,7 @@
 import type { DumpSummary } from "../../model/dump.js";
 import type { Line } from "../line.js";
 import { THREAD_KEYWORDS, ThreadDumpReader } from "../threads/reader.js";
-import { type Frame, faultingFrame, type Goroutine } from "./goroutine.js";
+import { type DumpedGoroutine, type Frame, faultingFrame } from "./goroutine.js";
 import { Summariser } from "./summary.js";
 
 export const DUMP_KEYWORDS = ["goroutine ", ...THREAD_KEYWORDS];
@@ -43,11 +43,11 @@ type EmitDump = (summary: DumpSummary, first: Line) => void;
 /** Reads goroutine dumps in all their forms, leniently, since the format drifts and pastes mangle white space. */
 export class DumpReader {
   private dump: OpenDump | undefined;
-  private goroutine: Goroutine | undefined;
+  private goroutine: DumpedGoroutine | undefined;
   private unlocated: Frame | undefined;
 
   /** The first goroutine of a dump, where it is the one that printed it. */
-  private printer: Goroutine | undefined;
+  private printer: DumpedGoroutine | undefined;
 
   private readonly threads: ThreadDumpReader;
 
@@ -151,7 +151,7 @@ export class DumpReader {
     if (this.goroutine && this.goroutine.frames.length < DEEPEST_STACK) this.goroutine.frames.push(frame);
   }
 
-  private begin(goroutine: Goroutine): void {
+  private begin(goroutine: DumpedGoroutine): void {
     this.endGoroutine();
     this.goroutine = goroutine;
   }

@@ -1,5 +1,5 @@
 import type { Role } from "../../model/dump.js";
-import { type Goroutine, isOwnFrame, shortName } from "./goroutine.js";
+import { type DumpedGoroutine, isOwnFrame, shortName } from "./goroutine.js";
 
 /** A stack as text with one short name to a line, innermost first. Closure numbers drift, so patterns skip them. */
 type Stack = string;
@@ -15,7 +15,7 @@ const RECONNECTING = /^cache\.\(\*Reflector\)\.watchList\.func\d+\ncache\.\(\*Re
 const SOURCE_START =
   /\.Start\ncontroller\.\(\*Controller\)\.(?:(?:Start|startEventSources\w*)(?:\.[\w.()*]+)?|Watch)$/m;
 
-export function rolesOf(goroutine: Goroutine): Role[] {
+export function rolesOf(goroutine: DumpedGoroutine): Role[] {
   const stack = goroutine.frames.map(shortName).join("\n");
   const roles = [
     informerRole(stack, goroutine),
@@ -34,7 +34,7 @@ export function rolesOf(goroutine: Goroutine): Role[] {
   return roles.filter((role) => role !== undefined);
 }
 
-function informerRole(stack: Stack, { creator }: Goroutine): Role | undefined {
+function informerRole(stack: Stack, { creator }: DumpedGoroutine): Role | undefined {
   if (!INFORMER.test(stack)) return undefined;
   const origin = creator ? `${stack}\n${shortName(creator)}` : stack;
   if (/Factory\)\.Start/i.test(origin) || KNATIVE_START.test(origin)) return "factory-informer";
@@ -76,7 +76,7 @@ function sourceRole(stack: Stack): Role | undefined {
   return SOURCE_START.test(stack) && !/^source\.\(\*Kind\)\.Start$/m.test(stack) ? "source-starting" : undefined;
 }
 
-function handlerRole(stack: Stack, { frames }: Goroutine): Role | undefined {
+function handlerRole(stack: Stack, { frames }: DumpedGoroutine): Role | undefined {
   if (!/^cache\.\(\*processorListener\)\.run/m.test(stack) && !PROCESS_LOOP.test(stack)) return undefined;
   const caller = frames.findIndex((frame) =>
     /\(\*(?:processorListener\)\.run|controller\)\.processLoop)/.test(frame.name),

@@ -1,6 +1,6 @@
 import { findBuiltIn } from "../../kube/kinds.js";
 import type { DumpSummary, GoroutineSummary, Role } from "../../model/dump.js";
-import { describeFrame, type Frame, type Goroutine, isOwnFrame, shortName } from "./goroutine.js";
+import { type DumpedGoroutine, describeFrame, type Frame, isOwnFrame, shortName } from "./goroutine.js";
 import { rolesOf } from "./roles.js";
 
 const SAMPLES_PER_ROLE = 8;
@@ -23,7 +23,7 @@ export class Summariser {
   private hasMain = false;
   private allRunning = true;
 
-  add(goroutine: Goroutine): void {
+  add(goroutine: DumpedGoroutine): void {
     const { summary } = this;
     summary.goroutines += goroutine.count;
     summary.ageMinutes = Math.max(summary.ageMinutes, goroutine.minutes);
@@ -35,7 +35,7 @@ export class Summariser {
       summary.roles[role] ??= { count: 0, samples: [] };
       const entry = summary.roles[role];
       entry.count += goroutine.count;
-      if (entry.samples.length < SAMPLES_PER_ROLE) entry.samples.push(summaryOf(goroutine, role));
+      if (entry.samples.length < SAMPLES_PER_ROLE) entry.samples.push(describeGoroutine(goroutine, role));
     }
   }
 
@@ -59,7 +59,10 @@ const LIBRARY_LANDMARK = /client-go\/tools\/|controller-runtime\//;
 /** A module that the program depends on lies in the module cache, under its version, or is vendored. */
 const OF_A_DEPENDENCY = /@v\d|(?:^|\/)vendor\//;
 
-export function summaryOf({ id, state, minutes, frames, creator }: Goroutine, role: Role): GoroutineSummary {
+export function describeGoroutine(
+  { id, state, minutes, frames, creator }: DumpedGoroutine,
+  role: Role,
+): GoroutineSummary {
   // A worker most often hangs in some client library, and the fix goes where the program calls that.
   const isOfProgram = (frame: Frame): boolean => isOwnFrame(frame) && !OF_A_DEPENDENCY.test(frame.location ?? "");
   const own =

@@ -58,7 +58,6 @@ const WORDINGS: Wording[] = [
   anyone("unreachable", ["looking for beginning", "for text/html"], WEB_PAGE),
   anyone("tls", [
     "x509: ",
-    "x509: c",
     "tls: failed to verify",
     "tls: bad cert",
     "tls: expired cert",
@@ -177,7 +176,7 @@ const WORDINGS: Wording[] = [
   ]),
   anyone(
     "routine",
-    ["too old resource version", "is too old", "very short watch", "GOAWAY", "write gate is closed"],
+    ["too old resource version", "is too old", "very short watch", "sent GOAWAY", "write gate is closed"],
     /too old resource version|resourceVersion for the provided \w{1,8} is too old|very short watch|GOAWAY|write gate is closed/,
   ),
   anyone("routine", ["the object has been modified", "Operation cannot be fulfilled", "already exists"]),
@@ -207,11 +206,8 @@ export const CAUSES: CausePattern[] = WORDINGS.map(({ cause, words, pattern, isK
   isKubernetes,
 ]);
 
-/** Each shorter word would cost a pass over the whole log. */
-const SHORTEST_KEYWORD = 7;
 export const CAUSE_KEYWORDS: string[] = [
-  ...WORDINGS.flatMap(({ words }) => words.filter((word) => word.length >= SHORTEST_KEYWORD)),
-  '": EOF',
+  ...WORDINGS.flatMap(({ words }) => words),
   "cannot list",
   "cannot watch",
   "an error on the server",

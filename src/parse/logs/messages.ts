@@ -49,7 +49,7 @@ export const MESSAGE_KEYWORDS: readonly string[] = distinct([
 ]);
 
 /** What one line says. */
-export interface Reading extends Pick<Fact, "kind" | "words"> {
+export interface LineReading extends Pick<Fact, "kind" | "words"> {
   statements: Statement[];
   row?: Message;
 }
@@ -57,7 +57,7 @@ export interface Reading extends Pick<Fact, "kind" | "words"> {
 const hasKeyword = keywordTest(MESSAGE_KEYWORDS);
 const ANY_LINE = /^/;
 
-export function readMessage(line: string): Reading {
+export function readMessage(line: string): LineReading {
   const record = new LogRecord(line);
   const death = deathIn(record);
   const reading = ((hasKeyword(line) || death) && readRecord(line, record)) || { statements: [] };
@@ -70,13 +70,13 @@ export function readMessage(line: string): Reading {
   return { ...reading, statements, words };
 }
 
-function readRecord(line: string, record: LogRecord): Reading | undefined {
+function readRecord(line: string, record: LogRecord): LineReading | undefined {
   const exact = readByRows(EXACT, line, record);
   const statements = exact ? undefined : readError(record);
   return exact ?? (statements ? { statements } : readByRows(LOOSE, line, record));
 }
 
-function readByRows(rows: readonly Message[], line: string, record: LogRecord): Reading | undefined {
+function readByRows(rows: readonly Message[], line: string, record: LogRecord): LineReading | undefined {
   for (const row of rows) {
     const keyword = row.keywords.find((word) => line.includes(word));
     const match = keyword === undefined ? null : (row.pattern ?? ANY_LINE).exec(record.text);

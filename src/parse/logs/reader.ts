@@ -8,7 +8,7 @@ import { PastedStatus } from "../pasted.js";
 import { clientMarkedIn } from "./clients/index.js";
 import { readStamp, type Stamp } from "./formats/header.js";
 import { Timeline, type When } from "./formats/timeline.js";
-import { FIRST_HIT_MESSAGES, type Reading } from "./messages.js";
+import { FIRST_HIT_MESSAGES, type LineReading } from "./messages.js";
 import { type Readings, type ReadLine, Repeats } from "./repeats.js";
 
 const ALIVE: Statement[] = [{ type: "lifecycle", event: "alive" }];
@@ -37,7 +37,7 @@ export class LogReader {
   private readonly timeline = new Timeline();
   private readonly repeats: Repeats;
   /** A repeated line has no first hit that it lacked before. */
-  private readonly searched = new WeakSet<Reading>();
+  private readonly searched = new WeakSet<LineReading>();
   private readonly pasted = new PastedStatus();
   private linesRead = 0;
   private awaitedFirstHits = Object.keys(FIRST_HIT_MESSAGES);

@@ -2,12 +2,12 @@ import type { Statement } from "../../model/facts.js";
 import { escapeRegExp } from "../../util/words.js";
 import type { Line } from "../line.js";
 import { Header, type Stamp } from "./formats/header.js";
-import { type Reading, readMessage } from "./messages.js";
+import { type LineReading, readMessage } from "./messages.js";
 
 /** A line that was read, and stands for similar ones. */
 export interface ReadLine {
   line: Line;
-  reading: Reading;
+  reading: LineReading;
 }
 
 /** Similar lines that were skipped. */
@@ -56,7 +56,7 @@ const WORD = /([a-z0-9][\w.-]*)/;
 const DETAILS = new Set(["text", "words", "seconds", "ownedPod", "object"]);
 
 /** What lines were read as, by their text without its time. The logs of one diagnosis share it, as replicas log alike. */
-export type Readings = Map<string, Reading>;
+export type Readings = Map<string, LineReading>;
 
 /**
  * Reads the lines of one log, but not the same thing over and over: a failing controller repeats a few lines for

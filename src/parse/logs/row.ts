@@ -1,3 +1,4 @@
+import type { ClientLibrary } from "../../model/client.js";
 import type { Statement } from "../../model/facts.js";
 import type { KnownProgram } from "../../model/program.js";
 import type { LogRecord } from "./formats/record.js";
@@ -25,6 +26,18 @@ export interface Program {
   image: RegExp;
   /** Any line that holds one of these, in a log or a dump, is from this program. */
   marks: string[];
+  messages: Message[];
+}
+
+/** One row of the table of client libraries other than client-go. */
+export interface Client {
+  library: ClientLibrary;
+  /** Any line that matches is from a program that uses it. Only the first lines of a log are searched. */
+  mark: RegExp;
+  /** Matches its User-Agent. */
+  agent?: RegExp;
+  /** What it lists and watches for its own ends, whatever the program handles. */
+  ownResources?: string[];
   messages: Message[];
 }
 

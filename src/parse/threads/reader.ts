@@ -1,6 +1,6 @@
 import type { DumpSummary } from "../../model/dump.js";
 import type { Line } from "../line.js";
-import { roleOf, summaryOf, type Thread } from "./roles.js";
+import { describeThread, roleOf, type Thread } from "./roles.js";
 
 export const THREAD_KEYWORDS = ["Thread.State: ", "Full thread dump"];
 
@@ -79,6 +79,6 @@ export class ThreadDumpReader {
     summary.ageMinutes = Math.max(summary.ageMinutes, Math.floor(thread.ageSeconds / 60));
     summary.roles[role] ??= { count: 0, samples: [] };
     const entry = summary.roles[role];
-    if (entry.count++ < SAMPLES_PER_ROLE) entry.samples.push(summaryOf(thread));
+    if (entry.count++ < SAMPLES_PER_ROLE) entry.samples.push(describeThread(thread));
   }
 }

@@ -26,7 +26,7 @@ export function roleOf({ name, frames }: Thread): Role | undefined {
   return has(WAITS_FOR_CACHE) ? "direct-waiter" : undefined;
 }
 
-export function summaryOf({ name, id, line, frames }: Thread): GoroutineSummary {
+export function describeThread({ name, id, line, frames }: Thread): GoroutineSummary {
   const own = frames.find((frame) => !LIBRARY.test(frame));
   const [, method, location] = /^([^(]{1,600})\((?:[^/)]{1,100}\/)?([^)]{0,200})\)/.exec(own ?? "") ?? [];
   const shown = own ?? frames.find((frame) => WAITS_FOR_CACHE.test(frame) || BLOCKING_REQUEST.test(frame));

@@ -20,7 +20,7 @@ export function isCutOff(run: Run): boolean {
 export function fromCounters(run: Run, cause: Cause, told: Pick<Draft, "title" | "fix">): Draft | undefined {
   const [counted] = run.signs.countedFailures;
   const isInTheLog = run.failures.some(
-    ({ failure, status }) => status === "mended" || (status === "lasting" && failure.cause === cause),
+    ({ failure, status }) => status === "fixed" || (status === "lasting" && failure.cause === cause),
   );
   if (counted?.cause !== cause || isInTheLog) return undefined;
   const { metric, isGrowing } = counted;

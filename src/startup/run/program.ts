@@ -25,7 +25,7 @@ export function libraryOf({ program }: Pick<Circumstances, "program">): ClientLi
 }
 
 /** What its evidence shows the program to be, or else its image. A Go program may log another language's errors. */
-export function programOf(seen: Sightings, byImage: KnownProgram | undefined): KnownProgram | undefined {
+export function identifyProgram(seen: Sightings, byImage: KnownProgram | undefined): KnownProgram | undefined {
   const programs = seen.all("program").map(({ statement }) => statement.program);
   const named = programs.find((program) => !isClient(program)) ?? byImage;
   if (named || seen.all("version").length + seen.all("manager").length > 0) return named;

@@ -46,7 +46,7 @@ const REASONS: [TrackedFailure["status"], Test][] = [
   ["recovered", everyReflectorWatchesSince],
   ["lasting", isStillRefused],
   ["recovered", startWentOn],
-  ["mended", causeIsGone],
+  ["fixed", causeIsGone],
 ];
 
 export function withStatus(failures: TrackedFailure[], seen: Sightings, progress: RunProgress): TrackedFailure[] {

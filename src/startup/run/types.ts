@@ -90,8 +90,8 @@ export interface TrackedFailure {
   isOutage?: true;
   /** Of a reconcile. */
   controller?: string;
-  /** `mended`: the cluster says that the cause is gone, though the process has yet to show it. */
-  status: "lasting" | "recovered" | "mended" | "harmless";
+  /** `fixed`: the cluster says that the cause is gone, though the process has yet to show it. */
+  status: "lasting" | "recovered" | "fixed" | "harmless";
 }
 
 /** A wait for sync that gave up, or that has gone on too long. */

@@ -54,8 +54,8 @@ function waiterOf(
   const since = progress.filter((place) => !isAfter(began, place));
   const ended = endIsLogged ? lastOf(of("ended")) : earliest(since);
   // Other parts of the program work on after one has given up.
-  const mended = endIsLogged ? ended : latest(progress.filter(({ kind }) => kind !== "traffic"));
-  if (failed && !isAfter(mended, failed)) {
+  const wentOn = endIsLogged ? ended : latest(progress.filter(({ kind }) => kind !== "traffic"));
+  if (failed && !isAfter(wentOn, failed)) {
     const said = of("failed").map(({ statement }) => statement);
     const isReloading =
       !said.some(({ timedOut }) => timedOut) &&
@@ -69,7 +69,7 @@ function waiterOf(
     name === "" && endIsLogged && totalCount(of("began")) > totalCount(of("ended")) + totalCount(of("failed"));
   if (!ended || isAfter(began, ended) || outnumbered)
     return { ...waiter, state: "waiting", began: ended ? began : waiter.began };
-  return { ...waiter, state: "done", ended: failed ? mended : ended };
+  return { ...waiter, state: "done", ended: failed ? wentOn : ended };
 }
 
 /** The line that announces a signal can lose the race against the waits that the signal ends. */

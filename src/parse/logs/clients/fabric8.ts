@@ -4,8 +4,7 @@ import type { Statement, Target } from "../../../model/facts.js";
 import { MASKED_BODY } from "../../../util/mask/bodies.js";
 import { readThrown } from "../../errors/thrown.js";
 import { isFatal } from "../ending.js";
-import { asName, ROUTINE } from "../row.js";
-import type { Client } from "./client.js";
+import { asName, type Client, ROUTINE } from "../row.js";
 import { clientFailed, informerFailed, leaseFailed } from "./failures.js";
 import { readClassName } from "./java-client.js";
 
@@ -23,7 +22,7 @@ export const FABRIC8_LIBRARY: ClientLibrary = {
   catching: "To see an informer's errors in code, give it an exceptionHandler, or wait on its stopped().",
   stops: "fabric8 stops an informer for good when its first list or watch fails, or when it cannot decode an event.",
   fixes: {
-    decode: "If the object is right, mend the Java class; @JsonIgnoreProperties lets it skip unknown fields.",
+    decode: "If the object is right, fix the Java class; @JsonIgnoreProperties lets it skip unknown fields.",
   },
 };
 

@@ -1,6 +1,5 @@
 import type { Statement, Target } from "../../../model/facts.js";
-import { asName, ROUTINE } from "../row.js";
-import type { Client } from "./client.js";
+import { asName, type Client, ROUTINE } from "../row.js";
 import { clientFailed, informerFailed, leaseFailed } from "./failures.js";
 
 /** Generated classes have the version before the Kind, and some the group before that: V1Pod, CoreV1Event. */

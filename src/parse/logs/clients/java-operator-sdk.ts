@@ -1,7 +1,6 @@
 import type { Statement } from "../../../model/facts.js";
 import { readQualifiedResource } from "../../errors/target.js";
-import { asName } from "../row.js";
-import type { Client } from "./client.js";
+import { asName, type Client } from "../row.js";
 import { ENDPOINT, FABRIC8_LIBRARY, readEndpoint } from "./fabric8.js";
 import { informerFailed, reconcileFailed } from "./failures.js";
 

@@ -2,8 +2,7 @@ import type { Statement, Target } from "../../../model/facts.js";
 import { isListOrWatch } from "../../errors/request.js";
 import { readThrown } from "../../errors/thrown.js";
 import type { LogRecord } from "../formats/record.js";
-import { asName, ROUTINE, type Said } from "../row.js";
-import type { Client } from "./client.js";
+import { asName, type Client, ROUTINE, type Said } from "../row.js";
 import { clientFailed, informerFailed, reconciled, reconcileFailed } from "./failures.js";
 
 /** kopf watches these to notice new ones, and does without where it may not. */

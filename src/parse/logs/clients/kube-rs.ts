@@ -1,7 +1,6 @@
 import { MASKED_BODY } from "../../../util/mask/bodies.js";
 import { requestIn } from "../../errors/request.js";
-import { ROUTINE } from "../row.js";
-import type { Client } from "./client.js";
+import { type Client, ROUTINE } from "../row.js";
 import { clientFailed, configMissing, informerFailed, reconciled, reconcileFailed } from "./failures.js";
 
 /** A watcher's errors as Display and as Debug print them, and its own warning for a 403. */

@@ -1,5 +1,4 @@
-import { ROUTINE } from "../row.js";
-import type { Client } from "./client.js";
+import { type Client, ROUTINE } from "../row.js";
 import { clientFailed, configMissing, informerFailed, leaseFailed, reconcileFailed } from "./failures.js";
 import { readClassName } from "./java-client.js";
 

@@ -1,5 +1,5 @@
 import { isListOrWatch, requestIn } from "../../errors/request.js";
-import type { Client } from "./client.js";
+import type { Client } from "../row.js";
 import { clientFailed, informerFailed } from "./failures.js";
 
 const OF_KUBERNETES = /client-node|audit-id|"kind":"Status"/;

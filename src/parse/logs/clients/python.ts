@@ -1,5 +1,5 @@
 import { requestIn } from "../../errors/request.js";
-import type { Client } from "./client.js";
+import type { Client } from "../row.js";
 import { clientFailed, configMissing, informerFailed } from "./failures.js";
 
 /** Every client that OpenAPI's generator makes has an ApiException, and nearly every Python program uses urllib3. */

@@ -1,4 +1,4 @@
-import type { Client } from "./client.js";
+import type { Client } from "../row.js";
 import { FABRIC8_LIBRARY } from "./fabric8.js";
 import { reconciled, reconcileFailed } from "./failures.js";
 

@@ -2,7 +2,6 @@ import type { Cause, Statement } from "../../../model/facts.js";
 import { classifyFailure } from "../../errors/failure.js";
 import { errorAfter, informerError, typeOf } from "../../errors/record.js";
 import { readApiUrl, readType, TYPE } from "../../errors/target.js";
-import { durationSeconds } from "../formats/duration.js";
 import { asName, type Message, ROUTINE } from "../row.js";
 
 type Progress = Extract<Statement, { type: "informer" }>["event"];
@@ -134,3 +133,17 @@ export const INFORMER_MESSAGES: Message[] = [
     read: ([words, type], record) => informerError("watch", readType(type ?? record.field("expectedType")), words),
   },
 ];
+
+const SECONDS_PER_UNIT: Record<string, number> = { h: 3600, m: 60, s: 1, ms: 1e-3, µs: 1e-6, us: 1e-6, ns: 1e-9 };
+
+/** Reads a Go duration such as 1m4.5s. A bare number is seconds, or nanoseconds where it is huge. */
+function durationSeconds(text: string): number {
+  const short = text.slice(0, 40);
+  const bare = Number(short);
+  if (Number.isFinite(bare)) return bare > 1e6 ? bare / 1e9 : bare;
+  let seconds = 0;
+  for (const [, amount, unit = "s"] of short.matchAll(/(\d{1,12}(?:\.\d{1,12})?)(ms|µs|us|ns|h|m|s)/g)) {
+    seconds += Number(amount) * (SECONDS_PER_UNIT[unit] ?? 0);
+  }
+  return seconds;
+}

@@ -117,5 +117,3 @@ export const LIFECYCLE_MESSAGES: Message[] = [
     read: () => ({ type: "lifecycle", event: "canceled" }),
   },
 ];
-
-export { isProbeKill } from "../../pasted.js";
