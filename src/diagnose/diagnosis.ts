@@ -5,9 +5,9 @@ import { ContentReader } from "../parse/content.js";
 import { openFraming } from "../parse/input/index.js";
 import { FIRST_HIT_KEYWORDS, KEYWORDS } from "../parse/keywords.js";
 import type { EmitFact } from "../parse/line.js";
-import { isProbeKill } from "../parse/logs/libraries/lifecycle.js";
 import { programOf } from "../parse/logs/programs/index.js";
 import type { Readings } from "../parse/logs/repeats.js";
+import { isProbeKill } from "../parse/pasted.js";
 import {
   buildRuns,
   FoldedInput,

@@ -84,7 +84,7 @@ export function summaryOf({ verdict, findings, gap, latest: { run, isInDoubt } }
       describeCompletion(run, run.completion) +
       (errors > 0 ? ` It recovered from ${counted(errors, "informer error")}.` : "")
     );
-  if (run.failures.some(({ status }) => status === "mended")) {
+  if (run.failures.some(({ status }) => status === "fixed")) {
     return "The cluster no longer has the fault that the log shows, but the controller has yet to show that it synced.";
   }
   if (whyNotStarted(run)) return `The container has not started: ${whyNotStarted(run)}`;

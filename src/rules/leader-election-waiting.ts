@@ -47,7 +47,7 @@ function failingRequests(run: Run): Draft | undefined {
     detail: "Its requests for the lease fail, so this is no ordinary standby.",
     fix: isUnanswered
       ? "Check the load on the API server and its etcd, and the way to it from the pod."
-      : "Mend what the error names.",
+      : "Fix what the error names.",
     confirm: isUnanswered && host ? howToReach(host) : showLease(run.leaseName),
     symptom: SYMPTOM,
   };

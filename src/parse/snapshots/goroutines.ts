@@ -1,8 +1,8 @@
 import type { DumpSummary, GoroutineSummary } from "../../model/dump.js";
 import type { CodeLine } from "../../model/memory.js";
 import type { GoroutineGroup, Snapshot } from "../../model/snapshot.js";
-import { type Frame, type Goroutine, shortName } from "../dumps/goroutine.js";
-import { Summariser, summaryOf } from "../dumps/summary.js";
+import { type DumpedGoroutine, type Frame, shortName } from "../dumps/goroutine.js";
+import { describeGoroutine, Summariser } from "../dumps/summary.js";
 
 /** A snapshot's stacks, read as those of a goroutine dump are. */
 export class Stacks {
@@ -22,7 +22,7 @@ export class Stacks {
 
   worker(index: number | undefined): GoroutineSummary | undefined {
     const group = this.snapshot.goroutines[index ?? -1];
-    return group?.stack.length ? summaryOf(this.goroutineOf(group), "busy-worker") : undefined;
+    return group?.stack.length ? describeGoroutine(this.goroutineOf(group), "busy-worker") : undefined;
   }
 
   /** The innermost of these frames. */
@@ -31,7 +31,7 @@ export class Stacks {
     return frame && { function: shortName(frame), location: frame.location };
   }
 
-  private goroutineOf({ stack, creator, ...group }: GoroutineGroup): Goroutine {
+  private goroutineOf({ stack, creator, ...group }: GoroutineGroup): DumpedGoroutine {
     return { ...group, frames: stack.flatMap((index) => this.frameAt(index) ?? []), creator: this.frameAt(creator) };
   }
 

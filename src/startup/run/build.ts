@@ -14,7 +14,7 @@ import { joinControllers, joinInformers, looksIn } from "./inspected.js";
 import { electionsIn } from "./lease.js";
 import { buildMetrics } from "./metrics.js";
 import { byServer } from "./own-server.js";
-import { programOf } from "./program.js";
+import { identifyProgram } from "./program.js";
 import { withProgress } from "./progress.js";
 import { withStatus } from "./recovery.js";
 import type { Run } from "./run.js";
@@ -58,7 +58,7 @@ function basisOf(seen: Sightings, { coverage, ...circumstances }: Collected): Ru
     checks: currentChecks(seen),
     unsynced: seen.all("informer-unsynced"),
     versions: { clientGo: versionOf("client-go"), controllerRuntime: versionOf("controller-runtime") },
-    program: programOf(seen, circumstances.program),
+    program: identifyProgram(seen, circumstances.program),
   };
 }
 
