@@ -44,7 +44,7 @@ async function locateCost(lab: Lab, build: Build, name: string): Promise<Figure>
     for (const flags of [["--locate"], []]) {
       const command = [...build.command, "run", "--until-synced", ...flags, "--", ...timed];
       const { stderr } = await run(command, { env: lab.env(patient.kubeconfig) });
-      const [, user, system] = /0m([\d.]+)s 0m([\d.]+)s\n$/.exec(stderr) ?? [];
+      const [, user, system] = [...stderr.matchAll(/^0m([\d.]+)s 0m([\d.]+)s$/gm)].at(-1) ?? [];
       if (!user) throw new Error(`${name} was not timed`);
       seconds[flags.length > 0 ? "with" : "without"].push(Number(user) + Number(system));
     }

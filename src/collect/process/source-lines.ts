@@ -36,6 +36,6 @@ function readSource(file: string, directory: string): { path: string; text: stri
 /** With -trimpath, a file is named by its module: `example.com/shop/cmd/main.go`. One of another module may be vendored. */
 function withinModule(file: string, root: string): string {
   if (file.startsWith("./")) return file;
-  const module = /^\s*module\s+"?([^\s"]+)/m.exec(readFileSync(join(root, "go.mod"), "utf8"))?.[1];
+  const module = /^module[ \t]{1,20}"?([^\s"]{1,500})/m.exec(readFileSync(join(root, "go.mod"), "utf8"))?.[1];
   return file.startsWith(`${module}/`) ? file.slice(`${module}/`.length) : join("vendor", file.replace(/@[^/]+/, ""));
 }
