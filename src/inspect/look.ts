@@ -1,9 +1,8 @@
 import type { ElectorSnapshot, Question, QueueSnapshot, Snapshot, SnapshotPart, Watched } from "../model/snapshot.js";
-import type { Call } from "./image/sites.js";
 import { Census } from "./library/census.js";
 import { IN_ELECTOR, readElector } from "./library/electors.js";
 import type { Found } from "./library/informer.js";
-import { allocationsOf, RUNS_INFORMER, startOf } from "./library/locate.js";
+import { Locator } from "./library/locate.js";
 import { type FoundQueue, isShutDown, keysInProcess, lookUpInQueue, readQueue } from "./library/queues.js";
 import { firstUids, lookUpInStore } from "./library/store.js";
 import type { LibraryStructs } from "./library/structs.js";
@@ -18,6 +17,7 @@ import type { Runtime } from "./runtime/runtime.js";
 import { Stacks } from "./stacks.js";
 
 const MOST_QUEUES = 2000;
+const MOST_HOPS_TO_QUEUE = 2;
 const MOST_ELECTORS = 1000;
 
 /** When each key in process was first seen, in milliseconds, by the addresses that tell it from any other. */
@@ -32,10 +32,8 @@ export class Look {
   private readonly heap: Heap;
   private readonly watches: Watches;
   private readonly workers: Workers;
+  private readonly locator: Locator;
   private readonly electors = new Map<number, ElectorSnapshot>();
-  /** By the address of an informer that runs, where the process records how its goroutines began. */
-  private readonly starts = new Map<number, { id: number; calls: Call[] }>();
-  private recordsStarts = false;
 
   constructor(
     private readonly runtime: Runtime,
@@ -46,6 +44,7 @@ export class Look {
     this.heap = new Heap(runtime.image, runtime.spans);
     this.watches = new Watches(runtime, structs, this.heap);
     this.workers = new Workers(runtime.image);
+    this.locator = new Locator(runtime, structs, this.heap);
     this.census = new Census(runtime, structs, this.heap);
   }
 
@@ -62,7 +61,7 @@ export class Look {
       this.watches.note(goroutine);
       this.workers.note(goroutine, group);
       this.noteElector(goroutine);
-      attempt(() => this.noteStart(goroutine));
+      attempt(() => this.locator.note(goroutine));
     });
   }
 
@@ -72,15 +71,16 @@ export class Look {
 
   async readQueues(before: Sightings): Promise<void> {
     const all = [...this.census.queues.values()].filter(({ core }) => !attempt(() => isShutDown(core)));
-    const indexes = new Map<number | undefined, number>();
+    const indexes = new Map<number, number>();
     for (const queue of all) {
       const snapshot =
         this.queues.length < MOST_QUEUES && (await attemptAsync(() => this.readQueue(queue, all, before)));
-      if (snapshot) indexes.set(queue.core.address, this.queues.push(snapshot) - 1);
+      for (const address of snapshot ? queue.layers : []) indexes.set(address, this.queues.length);
+      if (snapshot) this.queues.push(snapshot);
       else this.census.missed.add("queues");
     }
-    for (const { snapshot, queue } of this.census.informers.flatMap(({ handlers }) => handlers ?? [])) {
-      snapshot.queue = indexes.get(queue);
+    for (const { snapshot, leadsTo = 0 } of this.census.informers.flatMap(({ handlers }) => handlers ?? [])) {
+      snapshot.queue = this.onlyQueueNear(leadsTo, indexes);
       snapshot.controller = this.queues[snapshot.queue ?? -1]?.controller;
     }
   }
@@ -117,24 +117,17 @@ export class Look {
   }
 
   /** Gives each informer its lines of code, where the process has been told to record them. */
-  async locate(): Promise<Snapshot["memoryProfile"]> {
-    const { informers } = this.census;
-    if (!this.recordsStarts || informers.length === 0) return undefined;
-    const indexesOf = (calls: Call[] = []): number[] | undefined =>
-      calls.length > 0 ? calls.map((call) => this.stacks.indexOf(call)) : undefined;
-    // The store outlives an informer that is collected, and is allocated by the same call.
-    const allocations = await allocationsOf(
-      this.runtime,
-      informers.map(({ store }) => store.address),
-    );
-    for (const { snapshot, store, address = 0, siblings = [] } of informers) {
-      const latest = siblings
-        .flatMap((sibling) => this.starts.get(sibling.address ?? 0) ?? [])
-        .sort((a, b) => b.id - a.id);
-      snapshot.requestedAt = indexesOf(allocations.get(store.address));
-      snapshot.startedAt = indexesOf((this.starts.get(address) ?? latest[0])?.calls);
+  locate(): Promise<Snapshot["memoryProfile"]> {
+    return this.locator.locate(this.census.informers, this.stacks);
+  }
+
+  /** A program's handler has captured its queue, or the controller that holds it. */
+  private onlyQueueNear(start: number, indexes: ReadonlyMap<number, number>): number | undefined {
+    for (let [addresses, hops] = [[start], 0]; ; hops++) {
+      const near = new Set(addresses.flatMap((address) => indexes.get(address) ?? []));
+      if (near.size > 0 || hops === MOST_HOPS_TO_QUEUE) return near.size === 1 ? [...near][0] : undefined;
+      addresses = this.heap.wordsIn(addresses).map(({ word }) => word);
     }
-    return allocations.size > 0 ? "on" : "off";
   }
 
   private noteElector(goroutine: Goroutine): void {
@@ -143,13 +136,6 @@ export class Look {
     const snapshot = this.electors.size < MOST_ELECTORS && attempt(() => readElector(elector));
     if (snapshot) this.electors.set(elector.address, snapshot);
     else this.census.missed.add("electors");
-  }
-
-  private noteStart(goroutine: Goroutine): void {
-    if (goroutine.record.get("ancestors").isNil) return;
-    this.recordsStarts = true;
-    const informer = this.heap.firstAmong(heldIn(this.runtime.image, goroutine, RUNS_INFORMER), this.structs.informer);
-    if (informer) this.starts.set(informer.address, { id: goroutine.id, calls: startOf(goroutine) });
   }
 
   private async readQueue(queue: FoundQueue, all: FoundQueue[], before: Sightings): Promise<QueueSnapshot> {

@@ -8,7 +8,7 @@ import { refusal } from "./kernel.js";
 import { LIBRARY_STRUCTS, type LibraryStructs, sortStructs } from "./library/structs.js";
 import { UnstartedWatch } from "./library/unstarted.js";
 import { Look, type Sightings } from "./look.js";
-import { type AddressSpace, attempt, Memory, OutOfBudget, Unreadable } from "./memory/memory.js";
+import { type AddressSpace, attempt, attemptAsync, Memory, OutOfBudget } from "./memory/memory.js";
 import { trace } from "./runtime/reachability.js";
 import { findRuntime, RUNTIME_STRUCTS, type Runtime } from "./runtime/runtime.js";
 
@@ -122,9 +122,9 @@ export class Reader {
   private async within<T>(budget: keyof Budgets, task: () => Promise<T>): Promise<T | undefined> {
     this.memory.allow(this.budgets[budget]);
     try {
-      return await task();
+      return await attemptAsync(task);
     } catch (error) {
-      if (error instanceof Unreadable || error instanceof OutOfBudget || error instanceof RangeError) return undefined;
+      if (error instanceof OutOfBudget) return undefined;
       throw error;
     }
   }

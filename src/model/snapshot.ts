@@ -69,7 +69,7 @@ export interface HandlerSnapshot {
   backlog?: number;
   /** The controller-runtime controller that it gives events to. */
   controller?: string;
-  /** An index into `queues`. */
+  /** An index into `queues`: its controller's, or else the only one that its closure or its receiver holds. */
   queue?: number;
   /** What may drop an event first, by type or function: `predicate.GenerationChangedPredicate`. */
   predicates?: string[];
@@ -112,7 +112,7 @@ export interface InformerSnapshot extends Located {
   handlers: HandlerSnapshot[];
   /** Present where the state is `requested`. */
   unstarted?: Unstarted;
-  /** Absent for a shared informer. `controller` is what `NewInformer` returns; the handlers of neither are read. */
+  /** Absent for a shared informer. `controller` is what `NewInformer` returns; a `RetryWatcher` is only in `watches`. */
   form?: "controller" | "reflector";
   /** From its open watch, or else from its owner. */
   scope?: WatchScope;

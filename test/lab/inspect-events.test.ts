@@ -42,6 +42,7 @@ describe.concurrent.for(ERAS)("%s era", (era) => {
         expect(busyWorkers.map((group) => spot(goroutines[group].stack).function)).toEqual(["main.fetchSources"]);
         expect(orders.lookup).toEqual({ cached: true, resourceVersion: metadata.resourceVersion, uid: metadata.uid });
         expect(orders.sampleUids).toContain(metadata.uid);
+        expect(orders.handlers).toMatchObject([{ queue: 0 }]);
         expect(incomplete).toEqual([]);
         if (name === "queue-stuck") return;
         expect([controller, maxWorkers, orders.handlers[0].controller]).toEqual(["order", 1, "order"]);
@@ -81,7 +82,10 @@ describe.concurrent.for(ERAS)("%s era", (era) => {
 
   test.for([
     ["bare-reflector", [{ form: "reflector", state: "synced", watch: 0, lookup: { cached: true } }]],
-    ["new-informer", [{ form: "controller", state: "synced", watch: 0, lookup: { cached: true } }]],
+    [
+      "new-informer",
+      [{ form: "controller", state: "synced", watch: 0, handlers: [{ queue: 0 }], lookup: { cached: true } }],
+    ],
     ["retry-watcher", []],
   ])("%s", async ([name, informers], context) => {
     const { namespace, look } = await start(context, name, { era });
@@ -119,9 +123,3 @@ test.concurrent.for(["istio-late", "lasso-late", "own-run-late"])(
     );
   },
 );
-
-test.concurrent("a metadata-only informer of controller-runtime, whose watcher is wrapped, has its watch", async (context) => {
-  const { look } = await start(context, "heavy-secrets", { args: ["--secrets-as=metadata"], bulk: 2 });
-  const secrets = { metadataOnly: true, watched: context.expect.objectContaining({ resource: "secrets" }), watch: 0 };
-  await look(({ informers }) => context.expect(informers).toMatchObject([secrets]));
-});

@@ -10,7 +10,7 @@ import { Reader } from "../../src/inspect/reader.js";
 import { ERAS, Running } from "./harness/index.js";
 import { specimenProgram } from "./harness/tools.js";
 
-import { isEveryKindReady, snapshotWhen, startSpecimen } from "./inspect-support.js";
+import { isEveryKindReady, LOCATING, snapshotWhen, startSpecimen } from "./inspect-support.js";
 
 beforeAll(() => Promise.all(ERAS.map(specimenProgram)));
 
@@ -119,6 +119,19 @@ test.for(["secrets", "pods", "secrets:unstructured", "pods:unstructured"])(
     );
   },
 );
+
+test("a watcher that is wrapped, as controller-runtime wraps that of metadata, is still tied to its informer", async () => {
+  const { informers } = await snapshotWhen(await specimen("newest", "wrapped"), ({ watches }) => watches[0]?.answered);
+  expect(informers).toMatchObject([{ watch: 0, watched: { resource: "secrets" } }]);
+});
+
+test("where the linker has left the memory profile out, only the line of Start is known", async () => {
+  const running = new Running([await specimenProgram("newest"), "every-kind"], { env: LOCATING });
+  onTestFinished(() => void running.stop(0));
+  const { informers, frames, memoryProfile } = await snapshotWhen(running.child.pid, isEveryKindReady);
+  const { requestedAt, startedAt } = informers.find(({ unstarted }) => unstarted?.late);
+  expect([memoryProfile, requestedAt, frames[startedAt[0]].function]).toEqual(["off", undefined, "main.holdEveryKind"]);
+});
 
 test("an informer that is about to start is given time to", async () => {
   const pid = await specimen("newest", "slow");

@@ -24,6 +24,8 @@ export interface Site {
   frameSize: number;
   /** The function, after those that were inlined into it here. */
   calls: Call[];
+  /** Whether one of those matches, for each pattern that has been tried. */
+  isAt: Map<RegExp, boolean>;
 }
 
 /** Looks each site up once, since thousands of goroutines share a few hundred. */
@@ -44,7 +46,7 @@ export class Sites {
       const fn = this.functions.at(pc);
       const exact = wasInterrupted || pc === fn.entry ? pc : pc - 1;
       const [name, frameSize] = [this.functions.name(fn), this.functions.frameSize(fn, pc)];
-      site = { fn, name, pc: exact, frameSize, calls: this.callsAt(fn, exact) };
+      site = { fn, name, pc: exact, frameSize, calls: this.callsAt(fn, exact), isAt: new Map() };
       if (this.known.size < MOST_SITES) this.known.set(key, site);
     }
     return site;

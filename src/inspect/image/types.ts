@@ -20,6 +20,7 @@ const DESCRIPTOR_SIZE = 48;
 const HAS_UNCOMMON = 1;
 const HAS_EXTRA_STAR = 2;
 const HAS_TAG = 2;
+const JSON_TAG = /json:"(\w*)/;
 const STRUCT_SIZE = 80;
 const FIELD_SIZE = 3 * WORD;
 const MOST_FIELDS = 1000;
@@ -29,7 +30,8 @@ const LONGEST_TYPE_NAME = 1000;
 export interface Field {
   type: GoType;
   offset: number;
-  tag: string;
+  /** Its name in JSON, or "". */
+  json: string;
 }
 
 /** The type descriptors. They name every field, so no library's layout has to be known beforehand. */
@@ -57,9 +59,9 @@ export class Types {
   }
 
   /** The name of the type with that descriptor: `*v1.Pod`. */
-  nameOf(descriptor: Buffer): string {
-    const name = this.nameAt(this.range.start + descriptor.readUInt32LE(40));
-    return descriptor.readUInt8(20) & HAS_EXTRA_STAR ? name.slice(1) : name;
+  nameOf(descriptor: number): string {
+    const name = this.nameAt(this.range.start + this.constants.uint32(descriptor + 40));
+    return this.constants.byte(descriptor + 20) & HAS_EXTRA_STAR ? name.slice(1) : name;
   }
 
   /** A name is a byte of flags, its length, and its text. */
@@ -92,6 +94,7 @@ export class GoType {
   readonly hasMethods: boolean;
   private readonly flags: number;
   private readonly parts: (GoType | undefined)[] = [];
+  private withPointers: Field[] | undefined;
   private fieldsByName: Map<string, Field> | undefined;
 
   constructor(
@@ -103,7 +106,7 @@ export class GoType {
     this.isPointerShaped = this.size === WORD && wordAt(descriptor, WORD) === WORD;
     this.flags = descriptor.readUInt8(20);
     this.kind = descriptor.readUInt8(23) & 31;
-    this.name = types.nameOf(descriptor);
+    this.name = types.nameOf(address);
     this.hasPointers = wordAt(descriptor, WORD) > 0;
     this.hasMethods = this.kind === Kind.interface && this.word(64) > 0;
   }
@@ -127,6 +130,12 @@ export class GoType {
   get fields(): ReadonlyMap<string, Field> {
     this.fieldsByName ??= new Map(this.kind === Kind.struct ? this.readFields() : []);
     return this.fieldsByName;
+  }
+
+  /** The fields that are or hold pointers. */
+  get pointerFields(): readonly Field[] {
+    this.withPointers ??= [...this.fields.values()].filter(({ type }) => type.hasPointers);
+    return this.withPointers;
   }
 
   field(name: string): Field {
@@ -155,7 +164,10 @@ export class GoType {
       const field = types.constants.bytes(first + index * FIELD_SIZE, FIELD_SIZE);
       const offset = Math.floor(wordAt(field, 2 * WORD) / types.layout.fieldOffsetScale);
       const name = wordAt(field, 0);
-      return [types.nameAt(name), { type: types.at(wordAt(field, WORD)), offset, tag: types.tagAt(name) }];
+      return [
+        types.nameAt(name),
+        { type: types.at(wordAt(field, WORD)), offset, json: JSON_TAG.exec(types.tagAt(name))?.[1] ?? "" },
+      ];
     });
   }
 
@@ -184,7 +196,7 @@ export async function findStructs(memory: Memory, types: Types, module: Module, 
   let seen = 0;
   for (const address of module.typelinks ? linked(types, module.typelinks) : packed(types, module.packedTypes)) {
     if (seen++ % TYPES_PER_TURN === 0) await memory.pace();
-    const name = types.nameOf(types.constants.bytes(address, DESCRIPTOR_SIZE));
+    const name = types.nameOf(address);
     if (!name.startsWith("*")) break;
     if (names.test(name.slice(1))) found.push(types.at(address).element);
   }

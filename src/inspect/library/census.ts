@@ -49,7 +49,7 @@ export class Census {
     await heap.survey();
     const visiting = heap.visit([...byType.keys()], (value) => {
       const [read, part] = byType.get(value.type) ?? [];
-      if (!attempt(() => read?.(value)) && part) this.missed.add(part);
+      if (!attempt(() => read?.(value.copied())) && part) this.missed.add(part);
     });
     await visiting.finally(() => this.assignOwners());
     // A missed informer would make its reflector look bare, and its lister orphaned.
@@ -69,7 +69,9 @@ export class Census {
         loop,
       ),
     );
-    this.informers.push(...others.flatMap((each) => attempt(() => readReflector(each, loops.get(each.address))) ?? []));
+    this.informers.push(
+      ...others.flatMap((each) => attempt(() => readReflector(this.heap, each, loops.get(each.address))) ?? []),
+    );
   }
 
   private assignOwners(): void {

@@ -20,14 +20,15 @@ const WRAPS_FILTER = /\.New(?:Typed)?PredicateFuncs\b/;
 
 export interface FoundHandler {
   snapshot: HandlerSnapshot;
-  /** The address of the queue that it feeds. */
-  queue?: number;
+  /** The address of its queue, where controller-runtime holds that, or else of the program's closure or object. */
+  leadsTo?: number;
 }
 
 /** The libraries' wrappers, outermost first, and the function or the type that the program chose. */
 interface Unwrapped {
   wrappers: Value[];
   name: string;
+  address: number;
 }
 
 /** `listeners` is a slice up to client-go 0.25, and the keys of a map after. */
@@ -36,19 +37,22 @@ export function readHandlers(listeners: Value, adapters: readonly GoType[]): Fou
     listeners.type.kind === Kind.map ? mapEntries(listeners).map(({ key }) => key) : listeners.elements(MOST_HANDLERS);
   return all
     .slice(0, MOST_HANDLERS)
-    .map((listener) => readHandler(listener, adapters))
+    .map((listener) => {
+      const backlog = attempt(() => listener.get("pendingNotifications", "readable").count);
+      return readHandler(listener.get("handler"), adapters, backlog);
+    })
     .sort((a, b) => ((a.snapshot.function ?? "") < (b.snapshot.function ?? "") ? -1 : 1));
 }
 
-function readHandler(listener: Value, adapters: readonly GoType[]): FoundHandler {
-  const { name, wrappers = [] } = attempt(() => unwrap(listener.get("handler"), adapters, 0)) ?? {};
+export function readHandler(handler: Value, adapters: readonly GoType[], backlog?: number): FoundHandler {
+  const { name, address, wrappers = [] } = attempt(() => unwrap(handler, adapters, 0)) ?? {};
   const predicates = attempt(() => [...new Set(wrappers.flatMap(filtersOf).map(printable))].slice(0, MOST_PREDICATES));
   const queues = wrappers.map((wrapper) => attempt(() => layersOf(wrapper.either("queue", "Queue")).at(-1)?.address));
   return {
-    queue: queues.find(Boolean),
+    leadsTo: queues.find(Boolean) ?? address,
     snapshot: {
       function: name && printable(name),
-      backlog: attempt(() => listener.get("pendingNotifications", "readable").count),
+      backlog,
       predicates: predicates?.length ? predicates : undefined,
     },
   };
@@ -56,14 +60,15 @@ function readHandler(listener: Value, adapters: readonly GoType[]): FoundHandler
 
 function unwrap(wrapper: Value, adapters: readonly GoType[], depth: number): Unwrapped {
   expect(depth <= DEEPEST_WRAPPING);
-  const handler = wrapper.target;
+  const handler = wrapper.target.copied();
   const [callback] = fieldsSet(handler, CALLBACKS, Kind.function);
   const inner = callback ? boundHandlers(callback, adapters) : fieldsSet(handler, WRAPPED, Kind.interface);
   for (const candidate of inner) {
     const found = attempt(() => unwrap(candidate, adapters, depth + 1));
     if (found) return { ...found, wrappers: [handler, ...found.wrappers] };
   }
-  return { wrappers: [], name: callback ? nameOf(callback) : handler.type.name.replace(/\[.*/, "[...]") };
+  if (callback) return { wrappers: [], name: nameOf(callback), address: callback.word };
+  return { wrappers: [], name: handler.type.name.replace(/\[.*/, "[...]"), address: handler.address };
 }
 
 /** controller-runtime passes on a handler's method as a function. Its closure holds the receiver after the code. */

@@ -1,16 +1,15 @@
 import type { InformerSnapshot, Watched } from "../../model/snapshot.js";
 import type { GoType } from "../image/types.js";
-import { attempt, expect, WORD } from "../memory/memory.js";
+import { attempt, expect } from "../memory/memory.js";
 import { printable, RESOURCE_VERSION } from "../names.js";
+import type { Heap } from "../runtime/heap.js";
 import { mapLength } from "../runtime/maps.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Value } from "../runtime/value.js";
-import { type FoundHandler, readHandlers } from "./handlers.js";
+import { type FoundHandler, readHandler, readHandlers } from "./handlers.js";
 import { watchedAs } from "./owners.js";
 import { objectsIn } from "./store.js";
 import type { LibraryStructs } from "./structs.js";
-
-const CLOSURE_SIZE = 16 * WORD;
 
 /** An informer, with the addresses that stay behind in the process. */
 export interface Found {
@@ -45,35 +44,32 @@ export function readInformer(runtime: Runtime, { adapter }: LibraryStructs, info
 }
 
 /** One that runs with no shared informer: alone, or inside the `controller` that `NewInformer` returns. */
-export function readReflector(reflector: Value, controller: Value | undefined): Found {
+export function readReflector(heap: Heap, reflector: Value, controller: Value | undefined): Found {
   const filled = reflector.get("store").target;
-  const store = (controller && storeOf(controller)) ?? filled;
+  const store = (controller && storeOf(heap, controller)) ?? filled;
   // A reflect.Type points at the type's descriptor.
   const contents = contentsOf(store, reflector, () =>
     reflector.image.types.at(reflector.get("expectedType").wordAt(1)),
   );
+  const handler = controller && heap.capturedBy(controller.get("config", "Process"), "cache.ResourceEventHandler");
+  const handlers = handler ? [readHandler(handler, [])] : [];
   const isSynced = controller ? isFilled(filled) : reflector.get("lastSyncResourceVersion").length > 0;
   return {
     store,
     reflector: reflector.address,
+    handlers,
     snapshot: {
       ...contents,
       form: controller ? "controller" : "reflector",
       state: isSynced ? "synced" : "syncing",
-      handlers: [],
+      handlers: handlers.map(({ snapshot }) => snapshot),
     },
   };
 }
 
-/** Only a closure holds it. That has no type, but an itab among its words names the interface that it starts. */
-export function storeOf(controller: Value): Value | undefined {
-  const { memory, types } = controller.image;
-  const closure = controller.get("config", "Process").word;
-  for (let at = closure + WORD; at < closure + CLOSURE_SIZE; at += WORD) {
-    const declared = attempt(() => types.at(memory.word(memory.word(at))));
-    if (declared?.name === "cache.Store") return controller.at(declared, at).target;
-  }
-  return undefined;
+/** Only a closure holds the store that a controller fills. */
+export function storeOf(heap: Heap, controller: Value): Value | undefined {
+  return heap.capturedBy(controller.get("config", "Process"), "cache.Store")?.target;
 }
 
 function contentsOf(

@@ -30,7 +30,7 @@ export async function orphanedListers(
   if (orphans.size === 0) return [];
   // A bare reflector and `NewIndexerInformer` fill a store too, and may be about to run.
   await heap.visit([...structs.processLoop, ...structs.reflector], (feeder) => {
-    const store = attempt(() => (feeder.has("store") ? feeder.get("store").target : storeOf(feeder)));
+    const store = attempt(() => (feeder.has("store") ? feeder.get("store").target : storeOf(heap, feeder)));
     if (store) orphans.delete(store.address);
   });
   return [...orphans.values()];

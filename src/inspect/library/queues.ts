@@ -1,7 +1,7 @@
 /** client-go's work queue, and controller-runtime's priority queue. */
 import type { KeyInProcess, Question, QueueSnapshot } from "../../model/snapshot.js";
 import { Kind } from "../image/types.js";
-import { attempt, expect, Unreadable, WORD } from "../memory/memory.js";
+import { attempt, expect, UNREADABLE, WORD } from "../memory/memory.js";
 import { CONTROLLER_NAME, matching, OBJECT_KEY } from "../names.js";
 import { type Entry, firstEntries, mapLength, walkMap } from "../runtime/maps.js";
 import type { Value } from "../runtime/value.js";
@@ -132,7 +132,7 @@ function failuresOf({ rateLimiter }: FoundQueue): Value {
       ...[...inner, ...(limiter.has("limiter") ? [limiter.get("limiter")] : [])].map(({ target }) => target),
     );
   }
-  throw new Unreadable();
+  throw UNREADABLE;
 }
 
 /** The delays are a slice of pointers to a key, a time and the entry's own index, by which it is known. */

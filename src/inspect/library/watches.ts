@@ -45,6 +45,8 @@ interface OpenRequest {
 export class Watches {
   isComplete = true;
   private readonly requests = new Map<number, OpenRequest>();
+  /** The request that each watcher reads, by the watcher's address. */
+  private readonly behind = new Map<number, Value | undefined>();
   private readonly running = new Map<number, RunningReflector & { goroutines: number[] }>();
 
   constructor(
@@ -87,11 +89,18 @@ export class Watches {
       held(DECODES_EVENTS, structs.streamWatcher) ??
       held(READS_HTTP1, structs.http1Body) ??
       held(READS_HTTP2, structs.http2Stream);
+    if (reader && !this.behind.has(reader.address))
+      this.behind.set(
+        reader.address,
+        attempt(() => this.requestBehind(reader)),
+      );
     const request =
-      (reader && attempt(() => this.requestBehind(reader))) ??
+      this.behind.get(reader?.address ?? 0) ??
       held(AWAITS_ANSWER, structs.request) ??
       (reflector && held(READS_LIST, structs.request));
-    const watch = request && attempt(() => watchOf(request, !isIn(goroutine, AWAITS_ANSWER)));
+    const watch =
+      request &&
+      (this.requests.get(request.address)?.watch ?? attempt(() => watchOf(request, !isIn(goroutine, AWAITS_ANSWER))));
     // Any other list is the program's own business.
     if (request && watch && (watch.verb === "watch" || reflector)) this.add(request.address, watch, goroutine);
   }
@@ -115,10 +124,10 @@ export class Watches {
       if (value.has("resTrailer"))
         return value.at(response, value.get("resTrailer").word - response.field("Trailer").offset).get("Request")
           .target;
-      for (const field of value.pointerFields) {
+      for (const field of value.type.pointerFields) {
         const { kind, name } = field.type;
         const leadsOn = kind === Kind.struct || kind === Kind.pointer || READERS.test(name);
-        const next = leadsOn && attempt(() => field.target);
+        const next = leadsOn && attempt(() => value.part(field).target);
         if (next && pending.length < MOST_STEPS_TO_BODY) pending.push(next);
       }
     }

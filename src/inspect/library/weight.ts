@@ -1,7 +1,7 @@
 import type { Weight } from "../../model/snapshot.js";
 import { Kind } from "../image/types.js";
 import { attempt, expect } from "../memory/memory.js";
-import { FIELD_PATH, matching } from "../names.js";
+import { FIELD_PATH } from "../names.js";
 import type { Heap } from "../runtime/heap.js";
 import { mapEntries, mapLength, walkMap } from "../runtime/maps.js";
 import { Scale } from "../runtime/scale.js";
@@ -38,14 +38,13 @@ function weigh(scale: Scale, objects: Value, mostAllocations: number): Weight {
   const byPath = new Map<string, number>();
   let [count, total, squares] = [0, 0, 0];
   for (const { key, value } of walkMap(objects)) {
-    // The fields go first, so that the object then adds only what is left.
-    let bytes = 0;
-    for (const [path, field] of fieldsOf(value.target)) {
+    const object = value.target.copied();
+    let bytes = scale.behind(key) + scale.slot(object.type.size, true);
+    for (const [path, field] of fieldsOf(object)) {
       const behind = scale.behind(field);
-      byPath.set(path, (byPath.get(path) ?? 0) + behind);
+      if (behind > 0) byPath.set(path, (byPath.get(path) ?? 0) + behind);
       bytes += behind;
     }
-    bytes += scale.behind(key) + scale.behind(value);
     [count, total, squares] = [count + 1, total + bytes, squares + bytes ** 2];
     const isSettled = count >= USUAL_SAMPLE && squares / total ** 2 - 1 / count <= STANDARD_ERROR ** 2;
     if (isSettled || (count >= SMALLEST_SAMPLE && scale.allocations >= mostAllocations)) break;
@@ -54,31 +53,32 @@ function weigh(scale: Scale, objects: Value, mostAllocations: number): Weight {
   const heapBytes = Math.round(total * factor + scale.table(objects));
   expect(Number.isSafeInteger(heapBytes));
   const fields = [...byPath]
-    .filter(([, bytes]) => bytes > total * SMALLEST_SHARE)
+    .filter(([path, bytes]) => FIELD_PATH.test(path) && bytes > total * SMALLEST_SHARE)
     .map(([path, bytes]) => ({ path, bytes: Math.round(bytes * factor) }))
     .sort((a, b) => b.bytes - a.bytes);
   return { heapBytes, fields: fields.slice(0, MOST_FIELDS) };
 }
 
-/** By JSON path: the object's fields, with those of `metadata`, `spec` and `status` in place of these. */
+/** All of an object, by JSON path. A struct such as `metadata` or `spec` is given field by field. */
 function fieldsOf(object: Value): [string, Value][] {
-  const isUnstructured = object.has("Object") && object.get("Object").type.kind === Kind.map;
-  const partsOf = isUnstructured ? keysOf : jsonFieldsOf;
-  const opens = (name: string, { type }: Value): boolean =>
-    isUnstructured ? name === "metadata" : type.kind === Kind.struct;
-  const all = partsOf(isUnstructured ? object.get("Object") : object.copied()).flatMap(
-    ([name, field]): [string, Value][] =>
-      opens(name, field) ? partsOf(field).map(([inner, part]) => [`${name}.${inner}`, part]) : [[name, field]],
+  if (object.has("Object") && object.get("Object").type.kind === Kind.map) return keysOf(object.get("Object"));
+  return jsonFieldsOf(object).flatMap(([name, field]): [string, Value][] =>
+    field.type.kind === Kind.struct
+      ? jsonFieldsOf(field).map(([inner, part]) => [`${name}.${inner}`, part])
+      : [[name, field]],
   );
-  return all.filter(([path]) => matching(isUnstructured ? KNOWN_KEYS : FIELD_PATH, path));
 }
 
-function keysOf(map: Value): [string, Value][] {
-  return mapEntries(map.target).map(({ key, value }) => [key.unchecked(), value]);
+/** The map comes last and has no path, so that it adds only what its known keys have left. */
+function keysOf(map: Value, prefix = ""): [string, Value][] {
+  const known = mapEntries(map).flatMap(({ key, value }): [string, Value][] => {
+    const path = prefix + key.unchecked();
+    if (path === "metadata") return keysOf(value.concrete, "metadata.");
+    return KNOWN_KEYS.test(path) ? [[path, value]] : [];
+  });
+  return [...known, ["", map]];
 }
 
 function jsonFieldsOf(struct: Value): [string, Value][] {
-  return [...struct.type.fields].flatMap(([name, { type, tag }]) =>
-    type.hasPointers ? [[/json:"(\w*)/.exec(tag)?.[1] ?? "", struct.get(name)]] : [],
-  );
+  return struct.type.pointerFields.map((field) => [field.json, struct.part(field)]);
 }

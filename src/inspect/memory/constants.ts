@@ -1,4 +1,4 @@
-import { expect, holds, type Memory, type Range, WORD, wordAt } from "./memory.js";
+import { expect, holds, type Memory, type Range } from "./memory.js";
 
 const PAGE = 4096;
 const MOST_PAGES = 2048;
@@ -16,7 +16,8 @@ export class Constants {
   ) {}
 
   has(address: number, length = 1): boolean {
-    return this.ranges.some((range) => holds(range, address, length));
+    for (const range of this.ranges) if (holds(range, address, length)) return true;
+    return false;
   }
 
   bytes(address: number, length: number): Buffer {
@@ -33,11 +34,14 @@ export class Constants {
   }
 
   uint32(address: number): number {
-    return this.bytes(address, 4).readUInt32LE(0);
+    const offset = address % PAGE;
+    if (offset > PAGE - 4) return this.bytes(address, 4).readUInt32LE(0);
+    expect(this.has(address, 4));
+    return this.page(address - offset).readUInt32LE(offset);
   }
 
   word(address: number): number {
-    return wordAt(this.bytes(address, WORD), 0);
+    return this.uint32(address) + this.uint32(address + 4) * 2 ** 32;
   }
 
   /** Reads varints one after another. */
@@ -45,7 +49,7 @@ export class Constants {
     return new Cursor((at) => this.byte(at), address);
   }
 
-  /** Lets go of the cache, after a pass over a table that will not be read again. */
+  /** Lets go of the cache, after a scan of a table that will not be read again. */
   forget(): void {
     this.pages.clear();
   }

@@ -15,8 +15,11 @@ export interface Range {
   end: number;
 }
 
-/** What was read makes no sense, or nothing is there. It has no message, so that it can carry nothing out. */
-export class Unreadable extends Error {}
+/**
+ * What was read makes no sense, or nothing is there. It has no message, so that it can carry nothing out. It is made
+ * once, since it is thrown thousands of times in a read and a stack trace is costly.
+ */
+export const UNREADABLE = new Error();
 
 export class OutOfBudget extends Error {}
 
@@ -30,7 +33,9 @@ export function wordAt(bytes: Buffer, offset: number): number {
 }
 
 export function wordsOf(bytes: Buffer): number[] {
-  return Array.from({ length: Math.floor(bytes.length / WORD) }, (_, index) => wordAt(bytes, index * WORD));
+  const words: number[] = [];
+  for (let offset = 0; offset + WORD <= bytes.length; offset += WORD) words.push(wordAt(bytes, offset));
+  return words;
 }
 
 export function isAddress(word: number): boolean {
@@ -42,7 +47,7 @@ export function holds({ start, end }: Range, address: number, length = 1): boole
 }
 
 export function expect(condition: unknown): asserts condition {
-  if (!condition) throw new Unreadable();
+  if (!condition) throw UNREADABLE;
 }
 
 /** Undefined where `read` met a wrong pointer, or a wrong length that led it off the end of a buffer. */
@@ -59,13 +64,14 @@ export function attemptAsync<T>(read: () => Promise<T>): Promise<T | undefined> 
 }
 
 function nothingFor(error: unknown): undefined {
-  if (error instanceof Unreadable || error instanceof RangeError) return undefined;
+  if (error === UNREADABLE || error instanceof RangeError) return undefined;
   throw error;
 }
 
 /** Reads an address space within a budget of bytes and time. */
 export class Memory {
   bytesRead = 0;
+  private readonly oneWord = Buffer.alloc(WORD);
   private lastByte = 0;
   private deadline = 0;
   private turnEnds = 0;
@@ -109,7 +115,7 @@ export class Memory {
   }
 
   word(address: number): number {
-    return wordAt(this.bytes(address, WORD), 0);
+    return wordAt(this.fill(this.oneWord, address), 0);
   }
 
   range({ start, end }: Range): Buffer {

@@ -103,7 +103,7 @@ export class Goroutines {
       waitSince: fields.waitSince(g),
       startPc: fields.startPc(g),
       creatorPc: fields.creatorPc(g),
-      record: new Value(this.image, this.g, address),
+      record: new Value(this.image, this.g, address, { start: address, bytes: g }),
       bounds: { start: fields.low(g), end: fields.high(g) },
       stack: status === "running" ? undefined : attempt(() => this.readStack(address, g)),
     };

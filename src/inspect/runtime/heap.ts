@@ -1,6 +1,6 @@
 import type { Image } from "../image/image.js";
 import { type Field, type GoType, Kind } from "../image/types.js";
-import { attempt, expect, isAddress, WORD, wordAt } from "../memory/memory.js";
+import { attempt, expect, isAddress, WORD, wordAt, wordsOf } from "../memory/memory.js";
 import { ARENA, PAGE, type Span, type Spans } from "./spans.js";
 import { Value } from "./value.js";
 
@@ -12,8 +12,10 @@ const SIZE_CLASSES = [
   24576, 27264, 28672, 32768,
 ];
 const LARGEST_SPAN = 64 * 1024;
+const LONGEST_UNTYPED = 1024;
 const MOST_INSTANCES = 100_000;
 const MOST_ITABS = 10_000;
+const NONE: readonly GoType[] = [];
 
 /** The structs to look for in slots of one size that have an interface at one offset. Generic ones come in dozens. */
 interface Probe {
@@ -81,6 +83,28 @@ export class Heap {
     return undefined;
   }
 
+  /** The words of the objects at those addresses, whose types are not known: a closure has none. */
+  wordsIn(addresses: readonly number[]): { address: number; word: number }[] {
+    const read = (inside: number): { address: number; word: number }[] => {
+      const { start, slotSize, hasPointers } = this.spans.at(inside);
+      const first = inside - ((inside - start) % slotSize);
+      const bytes = this.image.memory.bytes(first, hasPointers ? Math.min(slotSize, LONGEST_UNTYPED) : 0);
+      return wordsOf(bytes).map((word, index) => ({ address: first + index * WORD, word }));
+    };
+    return addresses.flatMap((address) => (this.has(address) && attempt(() => read(address))) || []);
+  }
+
+  /** An interface of that name that a closure has captured, itself or inside a struct. */
+  capturedBy(closure: Value, name: string): Value | undefined {
+    const own = this.wordsIn([closure.word]);
+    for (const { address, word } of [...own, ...this.wordsIn(own.map(({ word }) => word))]) {
+      const declared = this.interfaceOf(word);
+      const type = declared === 0 ? undefined : attempt(() => this.image.types.at(declared));
+      if (type?.name === name) return closure.at(type, address);
+    }
+    return undefined;
+  }
+
   private instancesIn(span: Span, probes: Probe[]): Value[] {
     const bytes = this.image.memory.fill(this.scratch.subarray(0, span.slots * span.slotSize), span.start);
     const instances: Value[] = [];
@@ -88,10 +112,10 @@ export class Heap {
       for (let slot = 0; slot < span.slots; slot++) {
         const start = slot * span.slotSize + header;
         const declared = offset === undefined ? 0 : this.interfaceOf(wordAt(bytes, start + offset));
-        const type = types
-          .get(declared)
-          ?.find((it) => (declared !== 0 || this.hasMaps(it, bytes, start)) && this.fits(it, bytes, start));
-        if (type && this.isAllocated(span, slot)) instances.push(new Value(this.image, type, span.start + start));
+        for (const type of types.get(declared) ?? NONE) {
+          if (!this.fits(type, bytes, start) || (declared === 0 && !this.hasMaps(type, bytes, start))) continue;
+          if (this.isAllocated(span, slot)) instances.push(new Value(this.image, type, span.start + start));
+        }
       }
     }
     return instances;

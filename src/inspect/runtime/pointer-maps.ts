@@ -16,7 +16,6 @@ export type PointerMap = (address: number, header: number) => boolean;
  */
 export class PointerMaps {
   private readonly largeTypes = new Map<number, number>();
-  private readonly arenaBitmaps = new Map<number, number>();
   /** What follows the slots in a span of small objects: its bitmap, and in some builds the collector's marks. */
   private trailer = 0;
 
@@ -54,7 +53,7 @@ export class PointerMaps {
     if (slotSize === WORD) return () => true;
     if (layout.arenaBitmap) {
       const { wordsPerByte } = layout.arenaBitmap;
-      return (address) => bitAt(this.arenaBitmap(address), (address % ARENA) / WORD, wordsPerByte);
+      return (address) => bitAt(this.spans.arenaRecord(address), (address % ARENA) / WORD, wordsPerByte);
     }
     if (slotSize <= layout.headerAbove) {
       expect(this.trailer >= PAGE_BITMAP);
@@ -69,13 +68,6 @@ export class PointerMaps {
   private isPointerIn(type: number, offset: number): boolean {
     const { types } = this.image;
     return !types.has(type) || (attempt(() => types.at(type).mayHoldPointerAt(offset)) ?? true);
-  }
-
-  private arenaBitmap(address: number): number {
-    const arena = Math.floor(address / ARENA);
-    const bitmap = this.arenaBitmaps.get(arena) ?? this.spans.arenaRecord(address);
-    this.arenaBitmaps.set(arena, bitmap);
-    return bitmap;
   }
 }
 

@@ -31,12 +31,18 @@ export function isIn({ stack }: Goroutine, place: RegExp): boolean {
 /** The pointers that those functions still hold, innermost first. */
 export function heldIn(image: Image, { stack }: Goroutine, place: RegExp): number[] {
   const frames = stack?.frames.filter((frame) => isAt(frame, place)) ?? [];
+  if (frames.length === 0) return [];
   const words = frames.flatMap((frame) => attempt(() => stack && liveWords(image, stack.bytes, frame)) ?? []);
   return [...new Set(words)].filter(isAddress);
 }
 
 function isAt({ site }: StackFrame, place: RegExp): boolean {
-  return site.calls.some((call) => place.test(call.function));
+  if (!site.isAt.has(place))
+    site.isAt.set(
+      place,
+      site.calls.some((call) => place.test(call.function)),
+    );
+  return site.isAt.get(place) === true;
 }
 
 function liveWords({ functions, constants, processor }: Image, stack: Buffer, { site, offset }: StackFrame): number[] {

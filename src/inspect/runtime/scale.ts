@@ -26,7 +26,7 @@ export class Scale {
     if (!type.hasPointers) return 0;
     expect(depth < DEEPEST_NESTING);
     const sum = (parts: Value[]): number => parts.reduce((bytes, part) => bytes + this.behind(part, depth + 1), 0);
-    if (type.kind === Kind.struct) return sum(value.pointerFields);
+    if (type.kind === Kind.struct) return sum(type.pointerFields.map((field) => value.part(field)));
     if (value.isNil) return 0;
     switch (type.kind) {
       case Kind.string:
@@ -66,7 +66,7 @@ export class Scale {
     return this.slot(size, hasPointers) + (hasPointers ? this.behind(value.copied(), depth + 1) : 0);
   }
 
-  private slot(size: number, hasPointers: boolean): number {
+  slot(size: number, hasPointers: boolean): number {
     return size < TINY && !hasPointers ? size : this.heap.slotSizeFor(size, hasPointers);
   }
 

@@ -35,6 +35,7 @@ export interface Span {
 export class Spans {
   private readonly list: number;
   private readonly fields;
+  private readonly arenaRecords = new Map<number, number>();
 
   constructor(
     private readonly image: Image,
@@ -88,20 +89,31 @@ export class Spans {
     }
   }
 
+  /** The span that holds an address on the heap. */
+  at(address: number): Span {
+    return this.inArena(this.arenaRecord(address), address);
+  }
+
   /** The table of arenas lies soon after the list, and is known by leading to the span that holds `address`. */
   arenaRecord(address: number): number {
-    const { memory, layout, processor } = this.image;
+    const { memory, processor } = this.image;
     const index = Math.floor((address + (processor === "amd64" ? 2 ** 47 : 0)) / ARENA);
-    const entry = (layout.arenaBitmap?.spans ?? 0) + Math.floor((address % ARENA) / PAGE) * WORD;
-    const records = wordsOf(memory.bytes(this.list, WORDS_TO_ARENAS * WORD)).flatMap(
-      (table) => attempt(() => memory.word(table + index * WORD)) ?? [],
-    );
-    const record = records.find((candidate) => {
-      const span = attempt(() => this.spanOf(memory.bytes(memory.word(candidate + entry), this.mspan.size)));
-      return span && holds({ start: span.start, end: span.start + span.slots * span.slotSize }, address);
-    });
+    const find = (): number | undefined =>
+      wordsOf(memory.bytes(this.list, WORDS_TO_ARENAS * WORD))
+        .flatMap((table) => attempt(() => memory.word(table + index * WORD)) ?? [])
+        .find((candidate) => attempt(() => this.inArena(candidate, address)));
+    const record = this.arenaRecords.get(index) ?? find();
     expect(record);
+    this.arenaRecords.set(index, record);
     return record;
+  }
+
+  private inArena(record: number, address: number): Span {
+    const { memory, layout } = this.image;
+    const entry = (layout.arenaBitmap?.spans ?? 0) + Math.floor((address % ARENA) / PAGE) * WORD;
+    const span = this.spanOf(memory.bytes(memory.word(record + entry), this.mspan.size));
+    expect(span && holds({ start: span.start, end: span.start + span.slots * span.slotSize }, address));
+    return span;
   }
 
   private spanOf(record: Buffer): Span | undefined {

@@ -1,5 +1,5 @@
 import type { Image } from "../image/image.js";
-import { type GoType, Kind } from "../image/types.js";
+import { type Field, type GoType, Kind } from "../image/types.js";
 import { expect, WORD, wordAt } from "../memory/memory.js";
 
 const LONGEST_STRING = 4096;
@@ -59,12 +59,6 @@ export class Value {
     return capacity;
   }
 
-  /** Of a struct: the fields that are or hold pointers. */
-  get pointerFields(): Value[] {
-    const fields = [...this.type.fields.values()].filter(({ type }) => type.hasPointers);
-    return fields.map(({ type, offset }) => this.at(type, this.address + offset, this.copy));
-  }
-
   /** Of a `time.Duration`. */
   get milliseconds(): number {
     const milliseconds = Math.floor(this.word / 1e6);
@@ -87,23 +81,24 @@ export class Value {
   get target(): Value {
     let value: Value = this;
     for (let hops = 0; value.type.kind === Kind.pointer || value.type.kind === Kind.interface; hops++) {
-      expect(hops < 4 && !value.isNil);
       value = value.type.kind === Kind.pointer ? value.at(value.type.element, value.word) : value.concrete;
+      expect(hops < 4 && value.address !== 0);
     }
     return value;
   }
 
   /** What an interface holds. */
   get concrete(): Value {
-    const { memory, types } = this.image;
+    const { memory, constants, types } = this.image;
     expect(this.type.kind === Kind.interface);
     const copy = this.copy ?? this.copyOf(this.address, 2 * WORD);
     const offset = this.address - copy.start;
     let descriptor = wordAt(copy.bytes, offset);
     if (this.type.hasMethods) {
-      const itab = memory.bytes(descriptor, 2 * WORD);
-      expect(wordAt(itab, 0) === this.type.address);
-      descriptor = wordAt(itab, WORD);
+      // An itab is among the constants, unless it was made at run time.
+      const itabs = constants.has(descriptor, 2 * WORD) ? constants : memory;
+      expect(itabs.word(descriptor) === this.type.address);
+      descriptor = itabs.word(descriptor + WORD);
     }
     const type = types.at(descriptor);
     return type.isPointerShaped
@@ -122,11 +117,17 @@ export class Value {
 
   /** Follows field names, through any pointers and interfaces on the way. */
   get(...path: string[]): Value {
-    return path.reduce((value: Value, name) => {
-      const { type, address, copy } = value.target;
-      const field = type.field(name);
-      return this.at(field.type, address + field.offset, copy);
-    }, this);
+    let value: Value = this;
+    for (const name of path) {
+      const { target } = value;
+      value = target.part(target.type.field(name));
+    }
+    return value;
+  }
+
+  /** Of a struct: one of its type's fields. */
+  part({ type, offset }: Field): Value {
+    return this.at(type, this.address + offset, this.copy);
   }
 
   /** The first of those fields that it has, since libraries rename them. */
@@ -181,7 +182,8 @@ export class Value {
 
   /** The same variable, read in one go. */
   copied(): Value {
-    return this.copy ? this : this.at(this.type, this.address, this.copyOf(this.address, this.type.size));
+    const { type, address, copy } = this;
+    return copy || type.size === 0 ? this : this.at(type, address, this.copyOf(address, type.size));
   }
 
   copyOf(start: number, length: number): Copy {

@@ -11,8 +11,10 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/dynamic/dynamicinformer"
 	"k8s.io/client-go/informers"
@@ -40,6 +42,7 @@ var shapes = map[string]func(){
 	"own-stores":  fillOwnStores,
 	"slow":        startOnRequest,
 	"large":       growHeap,
+	"wrapped":     wrapWatcher,
 	"store":       fillStore,
 }
 
@@ -128,6 +131,18 @@ func fillOwnStores() {
 	byHand := cache.NewIndexer(cache.MetaNamespaceKeyFunc, nil)
 	kept = append(kept, corelisters.NewConfigMapLister(fed), corelisters.NewNodeLister(byHand))
 	cache.WaitForCacheSync(forever, controller.HasSynced)
+}
+
+func wrapWatcher() {
+	plain := listWatch("secrets")
+	wrapped := &cache.ListWatch{ListFunc: plain.List, WatchFunc: func(options metav1.ListOptions) (watch.Interface, error) {
+		watcher, err := plain.Watch(options)
+		if err != nil {
+			return nil, err
+		}
+		return watch.Filter(watcher, func(event watch.Event) (watch.Event, bool) { return event, true }), nil
+	}}
+	go cache.NewSharedInformer(wrapped, &corev1.Secret{}, 0).Run(forever)
 }
 
 func startOnRequest() {
