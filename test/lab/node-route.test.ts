@@ -1,5 +1,6 @@
 import { afterAll, describe, test } from "vitest";
 import { aimAt, diagnose, gapsIn, lab, parseReport, patient } from "./attach-support.js";
+import { daemonSet } from "./harness/catalogue/objects.js";
 import { allow, NODE_NAME, waitFor } from "./harness/index.js";
 import { untilGranted } from "./harness/rbac.js";
 import { GUIDE, memoryGap, NEVER_STARTED, podsAnnounced, readerPods } from "./node-route-support.js";
@@ -87,6 +88,19 @@ describe.skipIf(process.getuid?.() !== 0).concurrent("--inspect=node", () => {
 
     (await start()).signal("SIGKILL");
     await waitFor("the reader to exit", async () => (await pods()).some(isIn("Succeeded")));
+  });
+
+  test("serves why and --follow, each with one pod", async (context) => {
+    const { expect } = context;
+    const [workload, { flags, pods }] = [await patient(context, "late-informer-awaited", RESTRICTED), await readers()];
+    const { namespace, target } = workload;
+    await lab.api.apply(daemonSet(namespace));
+    const why = ["why", `daemonset/${daemonSet(namespace).metadata.name}`, "-n", namespace, "--controller", target];
+    for (const command of [why, [...aimAt(workload), "--follow"]]) {
+      const { report, stderr } = await diagnose([...command, ...flags]);
+      expect(report.findings[0], gapsIn(report)).toMatchObject(NEVER_STARTED);
+      expect([podsAnnounced(stderr).length, await pods()]).toEqual([1, []]);
+    }
   });
 
   test("says what stood in the way, and leaves nothing: Pod Security, an image", async (context) => {

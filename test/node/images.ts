@@ -19,7 +19,7 @@ async function save(archive: string, scratch: string, files: Record<string, stri
   mkdirSync(root);
   for (const [path, source] of Object.entries(files)) cpSync(source, join(root, path), { dereference: true });
   if (files["/bin/busybox"]) {
-    for (const name of ["sh", "cat", "ls", "sleep", "sysctl"]) symlinkSync("busybox", join(root, "bin", name));
+    for (const name of ["sh", "cat", "pidof", "sleep", "sysctl"]) symlinkSync("busybox", join(root, "bin", name));
   }
   await output(["tar", "-C", root, "-cf", join(dir, "layer.tar"), "."]);
   const digest = createHash("sha256")

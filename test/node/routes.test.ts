@@ -103,9 +103,12 @@ describe("with Yama at 0", () => {
   });
 
   test("a full pod survives, and is read from the node; if forced, the report says that it died", async () => {
-    const args = ["--list-delay=1h", "--hoard-mib=236"];
+    const args = ["--list-delay=1h", "--hoard-mib=232"];
     const workload = await patient("slow-start", { args, edit: limitedTo("256Mi") });
-    const isFull = async () => /^RssAnon:\s+24\d{4} kB/m.test(await shell("cat /proc/[0-9]*/status || true"));
+    const isFull = async () => {
+      const status = await shell("cat /proc/$(pidof patient)/status || true");
+      return Number(/^RssAnon:\s+(\d+) kB/m.exec(status)?.[1]) > 232 * 1024;
+    };
     await waitFor("the pod to fill up", isFull, SLOW_MS);
     expect(memoryGap((await attach(workload, "--inspect")).report).why).toContain("the pod's memory limit is 256Mi");
     expect(memoryGap((await attach(workload, "--inspect=node")).report)).toBeUndefined();

@@ -88,8 +88,9 @@ export function howToDump(run: Run): Step[] {
         : []),
     ];
   }
-  // The gap of an inspection that failed says which other route can work.
-  if (run.identity.inspectionFailed) return howToQuit(run);
+  if (run.identity.inspectionFailed) {
+    return [step("Its memory could not be read. The note on that says what else to try."), ...howToQuit(run)];
+  }
   const inspect = `kubectl informer-doctor attach pod/${podArguments(run)} -c ${argument(container, "CONTAINER")} --inspect`;
   return [step("Look inside it, which adds an ephemeral container to the pod:", inspect), ...howToQuit(run)];
 }
@@ -103,7 +104,7 @@ function howToQuit(run: Run): Step[] {
   const profile = uid === 0 ? "baseline" : "restricted";
   return [
     step(
-      "Get a goroutine dump with SIGQUIT. Unless the program catches it, that restarts it, and the next attach finds the dump:",
+      "Or send SIGQUIT. Unless the program catches it, that restarts it with a dump, which the next attach finds:",
       `echo '${user}' | ${debug} --profile=${profile} --custom=/dev/stdin -- sh -c 'kill -QUIT $(cat /proc/1/task/1/children) 1'`,
     ),
   ];
