@@ -1,6 +1,7 @@
 /** Asks about objects. Only their metadata is fetched, and never a Secret's. */
 import type { V1ObjectMeta, V1Status } from "@kubernetes/client-node";
 import type { Api } from "../../kube/api.js";
+import { hasStatus } from "../../kube/api-error.js";
 import { type Discovery, groupPath, servedMatches } from "../../kube/discovery.js";
 import { apiPath } from "../../kube/paths.js";
 import type { CheckOf, CheckResults, Selection } from "../../model/evidence.js";
@@ -48,7 +49,9 @@ export async function findObject(
 }
 
 export async function findAnyObject(check: CheckOf<"any-object">, api: Api): Promise<CheckResults["any-object"]> {
-  return { exists: (await firstIn(api, check, 1)).length > 0 };
+  // A collection that is not served has no objects.
+  const found = await firstIn(api, check, 1).catch((error) => (hasStatus(error, 404) ? [] : Promise.reject(error)));
+  return { exists: found.length > 0 };
 }
 
 /** One page of one object's metadata, since the server says how many remain. */

@@ -1,13 +1,14 @@
 import { findGoProcess } from "../../inspect/find.js";
 import { Api } from "../../kube/api.js";
 import type { Connection } from "../../kube/connection.js";
-import type { Observation } from "../../model/evidence.js";
+import type { Check, Observation } from "../../model/evidence.js";
 import type { Report, RunReport } from "../../model/report.js";
 import type { HeldList } from "../../model/trial.js";
 import { UserError } from "../../util/errors.js";
 import type { Advisor, Collection } from "../advisor.js";
 import { Checker } from "../cluster/checks.js";
 import { Notes } from "../cluster/notes.js";
+import { QUESTIONS } from "../cluster/questions.js";
 import { Sampler } from "../live/sampler.js";
 import { gapOf } from "../process/gaps.js";
 import { LocalMemory } from "../process/local-memory.js";
@@ -65,7 +66,13 @@ export class CommandInspection implements Disposable {
     const api = cluster && new Api(cluster, new AbortController().signal);
     this.api = api;
     this.notes = api && new Notes(api, collection.sink, evidence.process);
-    this.checker = api && new Checker({ ...collection, advisor: withoutReviews(collection.advisor), api });
+    this.checker =
+      api &&
+      new Checker({
+        ...collection,
+        advisor: withChecks(collection.advisor, (check) => this.isWorthAsking(check)),
+        api,
+      });
     const pages = pprof ? (["goroutines"] as const) : [];
     this.sampler = new Sampler(collection, {
       pages,
@@ -118,6 +125,12 @@ export class CommandInspection implements Disposable {
     this.api?.close();
   }
 
+  /** The wire has shown what the command may do. A question about one look needs a later look, and so a living command. */
+  private isWorthAsking({ type }: Check): boolean {
+    const isOver = this.evidence.hasEnded || this.child.exited.aborted;
+    return type !== "access" && !(isOver && QUESTIONS[type].isOfOneLook);
+  }
+
   private async look(): Promise<void> {
     await this.sampler.renew();
     if (this.child.exited.aborted) return;
@@ -162,13 +175,12 @@ export class CommandInspection implements Disposable {
   }
 }
 
-/** The wire has shown what the command may do. */
-function withoutReviews(advisor: Advisor): Advisor {
+function withChecks(advisor: Advisor, isKept: (check: Check) => boolean): Advisor {
   return {
     report: () => advisor.report(),
     endpoints: (process) => advisor.endpoints(process),
     wantsSecondSample: (process) => advisor.wantsSecondSample(process),
     nextLookMs: (process) => advisor.nextLookMs(process),
-    pendingChecks: () => advisor.pendingChecks().filter(({ check }) => check.type !== "access"),
+    pendingChecks: () => advisor.pendingChecks().filter(({ check }) => isKept(check)),
   };
 }

@@ -55,7 +55,7 @@ export async function resolveType(api: Api, spelling: string): Promise<ServedRes
   throw new UserError(joined([`the server has no resource type "${spelling}"`, unlisted, hint], "; "));
 }
 
-export function isSecret({ group, resource }: ServedResource): boolean {
+function isSecret({ group, resource }: ServedResource): boolean {
   return group === "" && resource === "secrets";
 }
 
