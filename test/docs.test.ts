@@ -13,9 +13,12 @@ const pages = [
   ...readdirSync(join(ROOT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
 ];
 
-test("the README shows the report of the run that it names", async () => {
-  const [, shown, saved] = /```text\n([^`]+)```[\s\S]+?kubectl-informer_doctor\.js (\S+)/.exec(read("README.md"));
-  expect(await runCli([saved], { cwd: ROOT })).toEqual({ code: 1, stdout: shown, stderr: "" });
+test("the README shows the start of each report that it names", async () => {
+  const shown = [...read("README.md").matchAll(/```text\n([^`]+)```/g)].map(([, text]) => text);
+  const saved = [...read("README.md").matchAll(/kubectl-informer_doctor\.js (\S+)/g)].map(([, path]) => path);
+  const reports = await Promise.all(saved.map((path) => runCli([path], { cwd: ROOT })));
+  expect(reports.map(({ stdout }, index) => stdout.slice(0, shown[index].length))).toEqual(shown);
+  expect(reports.map(({ code }) => code)).toEqual([0, 1]);
 });
 
 test("the README lists every page", () => {

@@ -97,10 +97,8 @@ function detailOf(all: Unstarted[], { snapshot }: Run): string {
 }
 
 function howToConfirm({ requestedAt }: InspectedInformer, { snapshot }: Run): Steps {
-  const check = "see that the program reads from its lister, and calls no Start after the request.";
-  if (requestedAt) return `At that line, ${check}`;
-  if (snapshot?.memoryProfile) return `Find where it is requested, and ${check}`;
-  return step(`Find the line that requests it, and ${check}`, LOCATE);
+  const check = "See that the program reads from this lister, and calls no Start after requesting it.";
+  return requestedAt || snapshot?.memoryProfile ? check : step(`${check} This finds the line:`, LOCATE);
 }
 
 export function neverStartedInSnapshot(run: Run, fix: string): Draft | undefined {
