@@ -170,7 +170,7 @@ function handlerStep(inquiry: Inquiry): Outcome {
   const backlog = Math.max(...handlers.map((handler) => handler.backlog ?? 0));
   const blocked = caught(run, "handler-busy").flatMap(({ persists, goroutine }) => (persists ? goroutine : []));
   // The first event that waits is in no backlog, so a handler is also known by its function.
-  const isOwn = ({ function: name }: GoroutineSummary): boolean =>
+  const isOwn = ({ entry: name }: GoroutineSummary): boolean =>
     backlog > 0 || handlers.some((it) => name && it.function && bareFunction(it.function) === bareFunction(name));
   const [own, other] = [blocked.find(isOwn), blocked[0]];
   const waiting = backlog > 0 && counted(backlog, "event waits", "events wait");

@@ -41,6 +41,8 @@ export interface GoroutineSummary {
   /** The innermost function of the program's own. */
   function?: string;
   location?: string;
+  /** The outermost function of the program's own: the one that a library called. */
+  entry?: string;
   /** No function of the program's own was found, and the one named is a Kubernetes library's. */
   inLibrary: boolean;
   /** Only a typed informer with a request in flight shows its Kind. */

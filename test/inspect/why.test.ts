@@ -56,12 +56,12 @@ test.for([
     "reconcile-failing",
   ],
   [
-    "its handler is blocked in onAdd (main.go:88)",
+    "its handler is blocked in fetchSources (fetch.go:88)",
     look({ handlers: handlers({ function: "example.test/app.onAdd" }) }, { roles: ["watching", "blocked"] }),
     "handler-blocked",
   ],
   [
-    "its handler is blocked in onAdd (main.go:88), and 7 events wait",
+    "its handler is blocked in fetchSources (fetch.go:88), and 7 events wait",
     look({ handlers: handlers({ backlog: 7 }) }, { roles: ["watching", "blocked"] }),
     "handler-blocked",
   ],

@@ -14,7 +14,7 @@ const STACKS = {
   standby: ["k8s.io/client-go/tools/leaderelection.(*LeaderElector).acquire"],
   source: [`${CACHE}.WaitForCacheSync`, "sigs.k8s.io/controller-runtime/pkg/internal/source.(*Kind[...]).Start.func1"],
   fetching: ["net/http.(*Client).Do", "example.test/retry.(*Client).Do", "main.fetchSources", "main.worker"],
-  blocked: ["main.onAdd", `${CACHE}.(*processorListener).run`],
+  blocked: ["main.fetchSources", "main.onAdd", `${CACHE}.(*processorListener).run`],
 };
 const FILES = {
   "example.test/retry.(*Client).Do": "example.test/retry@v1.2.0/client.go",

@@ -69,6 +69,7 @@ export function describeGoroutine(
     (role === "busy-worker" ? frames.find(isOfProgram) : undefined) ??
     frames.find(isOwnFrame) ??
     (role === "hand-informer" ? creator : undefined);
+  const entry = frames.findLast(isOwnFrame);
   const shown = own ?? frames.find((frame) => LIBRARY_LANDMARK.test(frame.name)) ?? frames[0];
   const innermost = frames.find((frame) => !SLEEPING_PRIMITIVE.test(frame.name));
   const waited = minutes > 0 ? `, ${minutes} minutes` : "";
@@ -78,6 +79,7 @@ export function describeGoroutine(
     minutes,
     parked: (state === undefined || ASLEEP.test(state)) && innermost === own,
     function: own && shortName(own),
+    entry: entry && shortName(entry),
     inLibrary: own !== undefined && RUNS_OWN_INFORMERS.test(own.location ?? ""),
     location: own?.location,
     kind: kindOf(frames),
