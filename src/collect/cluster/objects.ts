@@ -111,6 +111,6 @@ function firstPage(api: Api, selection: Selection, limit: number): Promise<Parti
   return api.json(collectionPath(selection), { query, accept: acceptOnly("PartialObjectMetadataList") });
 }
 
-async function firstIn(api: Api, selection: Selection, limit: number): Promise<PartialObject[]> {
+export async function firstIn(api: Api, selection: Selection, limit: number): Promise<PartialObject[]> {
   return (await firstPage(api, selection, limit)).items ?? [];
 }

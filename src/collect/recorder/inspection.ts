@@ -163,7 +163,8 @@ export class CommandInspection implements Disposable {
     const harmless = !needsMemory;
     if (latest) {
       if (!("refused" in latest) || latest.refused === "no-process") return undefined;
-      return { ...gapOf(latest), harmless: harmless && (latest.refused !== "unreadable" || this.child.exited.aborted) };
+      const isUnexpected = ["unreadable", "timed-out"].includes(latest.refused) && !this.child.exited.aborted;
+      return { ...gapOf(latest), harmless: harmless && !isUnexpected };
     }
     if (!this.memory || !(needsMemory || processes.some(({ isController }) => isController))) return undefined;
     if (process.platform !== "linux")

@@ -14,7 +14,7 @@ import { UserError } from "../../../util/errors.js";
 import { distinct } from "../../../util/known.js";
 import { nameSelector } from "../../../util/selectors.js";
 import { joined, someOf } from "../../../util/words.js";
-import { acceptOnly, collectionPath } from "../objects.js";
+import { acceptOnly, collectionPath, firstIn } from "../objects.js";
 
 /** What is known of the object, for the diagnosis and for the reader of memory. */
 export interface AskedObject {
@@ -89,14 +89,8 @@ export async function listObjects(
   fieldSelector?: string,
 ): Promise<V1ObjectMeta[]> {
   if (isSecret(type)) return [];
-  const options = {
-    query: { fieldSelector, limit: MOST_NAMES_COMPARED },
-    accept: acceptOnly("PartialObjectMetadataList"),
-  };
-  const page = await api
-    .json<{ items?: { metadata?: V1ObjectMeta }[] }>(collectionPath(type), options)
-    .catch(() => undefined);
-  return (page?.items ?? []).flatMap(({ metadata }) => metadata ?? []);
+  const objects = await firstIn(api, { ...type, fieldSelector }, MOST_NAMES_COMPARED).catch(() => []);
+  return objects.flatMap(({ metadata }) => metadata ?? []);
 }
 
 async function notFound(api: Api, type: ServedResource, namespace: string, name: string): Promise<UserError> {
