@@ -133,6 +133,15 @@ test("where the linker has left the memory profile out, only the line of Start i
   expect([memoryProfile, requestedAt, frames[startedAt[0]].function]).toEqual(["off", undefined, "main.holdEveryKind"]);
 });
 
+test("a factory that has been collected still has its line of Start", async () => {
+  const running = new Running([await specimenProgram("oldest"), "dropped"], { env: LOCATING });
+  onTestFinished(() => void running.stop(0));
+  await running.waitForOutput(/ready/);
+  const { informers, frames } = await snapshotWhen(running.child.pid, ({ watches }) => watches[0]?.verb === "watch");
+  const { owner, requestedAt, startedAt } = informers.find(({ unstarted }) => unstarted);
+  expect([owner, frames[requestedAt[0]].line - frames[startedAt[0]].line]).toEqual(["none", 1]);
+});
+
 test("an informer that is about to start is given time to", async () => {
   const pid = await specimen("newest", "slow");
   const inspector = new Inspector(pid);

@@ -43,6 +43,7 @@ var shapes = map[string]func(){
 	"slow":        startOnRequest,
 	"large":       growHeap,
 	"wrapped":     wrapWatcher,
+	"dropped":     dropFactory,
 	"store":       fillStore,
 }
 
@@ -113,6 +114,15 @@ func abandonFactory() {
 func keepOnlyLister() {
 	kept = append(kept, newFactory().Apps().V1().DaemonSets().Lister())
 	kept = append(kept, newDynamicFactory().ForResource(orders).Lister())
+	runtime.GC()
+	runtime.GC()
+}
+
+func dropFactory() {
+	factory := newFactory()
+	factory.Core().V1().Secrets().Informer()
+	factory.Start(forever)
+	kept = append(kept, factory.Apps().V1().DaemonSets().Informer())
 	runtime.GC()
 	runtime.GC()
 }
