@@ -24,7 +24,7 @@ export async function linesAround(inputs: Input[], host: Host, source: string, l
     };
     readInputs(inputs, { open, observe() {} }, host).then(() => resolve(new Map()), reject);
   });
-  const masked = safeLines([...texts.values()].join("\n")).split("\n");
+  const masked = safeLines(`${[...texts.values()].join("\n")}\n`).split("\n");
   return [...texts.keys()]
     .map((number, at) => ({ number, text: clipped(masked[at] ?? "") }))
     .filter(({ number }) => number >= line - NEIGHBORS);

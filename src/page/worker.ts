@@ -9,8 +9,8 @@ import { shellQuote } from "../util/words.js";
 import { inflate } from "./inflate.js";
 import { linesAround } from "./lines.js";
 import type { NamedFile, Outputs, Picked, Reply, Request, Tasks } from "./messages.js";
+import { SearchableBytes } from "./searchable.js";
 
-const CHUNK_BYTES = 1024 * 1024;
 const PROGRESS_MS = 100;
 const HOST: Host = { inflate };
 
@@ -47,19 +47,18 @@ function fileOf({ name, blob }: NamedFile): InputFile {
   return { name, size: blob.size, open: () => chunksOf(blob), slice: (from, to) => chunksOf(blob.slice(from, to)) };
 }
 
+/** Safari cannot iterate over a stream. */
 async function* chunksOf(blob: Blob): Chunks {
-  // The browser reads the next piece while the engine works on this one.
-  const read = (at: number): Promise<ArrayBuffer | undefined> =>
-    blob
-      .slice(at, at + CHUNK_BYTES)
-      .arrayBuffer()
-      .catch(() => undefined);
-  for (let at = 0, next = read(0); at < blob.size; at += CHUNK_BYTES) {
-    const bytes = await next;
-    if (!bytes) throw new UserError("it was changed or removed after it was chosen; choose it again");
-    next = read(at + CHUNK_BYTES);
-    count(bytes.byteLength);
-    yield new Uint8Array(bytes);
+  const reader = blob.stream().getReader();
+  try {
+    for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
+      count(piece.value.length);
+      yield new SearchableBytes(piece.value.buffer, piece.value.byteOffset, piece.value.length);
+    }
+  } catch {
+    throw new UserError("it was changed or removed after it was chosen; choose it again");
+  } finally {
+    reader.cancel().catch(() => {});
   }
 }
 

@@ -193,13 +193,21 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     const memory = ["03-memory.txt", "04-memory-2.txt"].map((it) =>
       file(it, readFileSync(join(EXAMPLES, "never-started", it), "utf8").replaceAll("DaemonSet", "<img src=x>")),
     );
-    await choose(page, [file(name, LOG.replaceAll("Failed to watch", `Failed to watch ${HOSTILE}`)), ...memory]);
-    for (const opener of await page.locator("figure button:visible").all()) await opener.click();
-    await page.locator(".lines", { hasText: HOSTILE }).first().waitFor();
-    expect(await page.locator("#files b").first().textContent()).toBe(name);
-    expect(await page.locator("#report").textContent()).toContain(`${name}:`);
+    const injected = page.locator("main img, main script, main style");
+    await choose(
+      page,
+      file(name, LOG.replaceAll("Failed to watch\t{", `Failed to watch\t{"a": ${JSON.stringify(HOSTILE)}, `)),
+    );
+    await page.locator("figure button").first().click();
+    expect(await page.locator(".lines [aria-current]").textContent()).toContain(JSON.stringify(HOSTILE));
+    expect(await page.locator("figure pre").first().textContent()).toContain("<img src=//a.example>");
+    expect(await page.locator("#files b").textContent()).toBe(name);
+    expect(await page.locator("figcaption").first().textContent()).toContain(`${name}:`);
+    expect(await injected.count()).toBe(0);
+    await page.getByRole("button", { name: "Clear" }).click();
+    await choose(page, memory);
     expect(await page.locator(".label").allTextContents()).toContain("<img src=x>");
-    expect(await page.locator("main img, main script, main style").count()).toBe(0);
+    expect(await injected.count()).toBe(0);
   });
 
   test("from a static host it works, stores nothing, and neither it nor its worker can reach the host again", async () => {

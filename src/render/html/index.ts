@@ -97,7 +97,7 @@ function startSection(process: ProcessReport, runs: readonly RunReport[], isFold
   const total = runs.length + (process.omittedRuns ?? 0);
   const about = joined([total > 1 && `one of ${total} runs`, describeRun(run)]);
   const body = markup`${about && markup`<p class="dim">${about}</p>`}\n${timeline(run)}`;
-  const title = markup`<h2>Startup of ${process.id}</h2>`;
+  const title = markup`<h2>Startup <span>of ${process.id}</span></h2>`;
   return isFolded
     ? markup`<details class="card start"><summary>${title}</summary><div data-start="${process.id}">${body}</div></details>\n`
     : markup`<section class="card">${title}${body}</section>\n`;

@@ -21,6 +21,7 @@ body {
 }
 h1, h2, h3 { margin: 0; line-height: 1.3; font-weight: 650; }
 h1 { font-size: 1.5rem; } h2 { font-size: 1.125rem; } h3 { font-size: 1rem; }
+h2 > span:last-child:not(.symbol) { font-size: .95rem; font-weight: 400; }
 p { margin: .375rem 0; } .report p { white-space: pre-line; }
 pre, code { font: 13px/1.55 var(--mono); font-variant-ligatures: none; }
 pre { margin: 0; padding: .55rem .8rem; background: var(--panel); border-radius: 8px; white-space: pre-wrap; }
