@@ -1,5 +1,5 @@
 import { EMBEDDED } from "./dom.js";
-import type { Reply, Tasks } from "./messages.js";
+import type { TaskReply, Tasks } from "./messages.js";
 
 /** A page that was opened from a file may start a worker only from a blob. */
 async function unpackWorker(): Promise<string> {
@@ -39,7 +39,7 @@ export class Background {
   private start(url: string): Worker {
     const worker = new Worker(url);
     worker.onerror = (error) => this.fail(error);
-    worker.onmessage = ({ data }: MessageEvent<Reply>): void => {
+    worker.onmessage = ({ data }: MessageEvent<TaskReply>): void => {
       if ("bytesRead" in data) this.onProgress?.(data.bytesRead);
       else if ("error" in data) this.takePending()?.reject(new Error(data.error));
       else this.takePending()?.resolve(data.result as never);

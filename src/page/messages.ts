@@ -30,8 +30,8 @@ export interface Tasks {
   linesAround(inputs: Picked[], source: string, line: number): Promise<NumberedLine[]>;
 }
 
-export type Request = { [T in keyof Tasks]: { task: T; args: Parameters<Tasks[T]> } }[keyof Tasks];
-export type Reply = { bytesRead: number } | { result: unknown } | { error: string };
+export type TaskRequest = { [T in keyof Tasks]: { task: T; args: Parameters<Tasks[T]> } }[keyof Tasks];
+export type TaskReply = { bytesRead: number } | { result: unknown } | { error: string };
 
 export interface Example {
   title: string;

@@ -8,7 +8,7 @@ import { UserError } from "../util/errors.js";
 import { shellQuote } from "../util/words.js";
 import { inflate } from "./inflate.js";
 import { linesAround } from "./lines.js";
-import type { NamedFile, Outputs, Picked, Reply, Request, Tasks } from "./messages.js";
+import type { NamedFile, Outputs, Picked, TaskReply, TaskRequest, Tasks } from "./messages.js";
 import { SearchableBytes } from "./searchable.js";
 
 const PROGRESS_MS = 100;
@@ -69,11 +69,11 @@ function count(bytes: number): void {
   reply({ bytesRead: progress.bytesRead });
 }
 
-function reply(message: Reply): void {
+function reply(message: TaskReply): void {
   postMessage(message);
 }
 
-addEventListener("message", async ({ data: { task, args } }: MessageEvent<Request>) => {
+addEventListener("message", async ({ data: { task, args } }: MessageEvent<TaskRequest>) => {
   progress = { bytesRead: 0, toldAt: performance.now() };
   try {
     reply({ result: await Reflect.apply(TASKS[task], undefined, args) });

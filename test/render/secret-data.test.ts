@@ -85,6 +85,11 @@ test("a line from another stream does not end the data", () => {
   );
 });
 
+test("a Go map that was cut does not take the log with it", () => {
+  expect(maskSecrets("Data:map[a:[1 2\nwaiting")).toBe("Data:map[[masked]\nwaiting");
+  expect(maskSecrets("StringData:map[a:b\nc\nINFO waiting\nstill")).toMatch(/\n\[masked\]\nINFO waiting\nstill$/);
+});
+
 test("the keys and the rest of the object stay, and JSON stays valid", () => {
   const masked = (map) => Object.fromEntries(Object.keys(map).map((key) => [key, "[masked]"]));
   const expected = { ...secret, data: masked(secret.data), stringData: masked(secret.stringData) };

@@ -1,5 +1,5 @@
 import { duration } from "../../util/words.js";
-import { type Row, timesOf } from "../picture/row.js";
+import { type PictureRow, timesOf } from "../picture/row.js";
 import { FAILED } from "../symbols.js";
 
 /** A burst of events gets a scale of its own if it would take less of the axis than this. */
@@ -29,7 +29,7 @@ export interface Axis {
 }
 
 /** A linear axis on which each short burst of starts is magnified, so that a long wait does not squeeze it to a dot. */
-export function axisOf(rows: readonly Row[], endMs: number): Axis {
+export function axisOf(rows: readonly PictureRow[], endMs: number): Axis {
   const stretches = laidOut(spansAround(burstsIn(rows, endMs), endMs));
   const place = (ms: number): number => {
     const { fromMs = 0, toMs = endMs, left = 0, width = 100 } = stretches.findLast((it) => it.fromMs <= ms) ?? {};
@@ -39,7 +39,7 @@ export function axisOf(rows: readonly Row[], endMs: number): Axis {
 }
 
 /** Errors are left out: retries come ever more slowly, and would join a burst to the wait after it. */
-function burstsIn(rows: readonly Row[], endMs: number): Span[] {
+function burstsIn(rows: readonly PictureRow[], endMs: number): Span[] {
   const times = rows
     .flatMap((row) => timesOf({ ...row, moments: row.moments.filter(({ mark }) => mark !== FAILED) }))
     .filter((ms) => ms <= endMs)

@@ -3,7 +3,7 @@ import { distinct } from "../../util/known.js";
 import { duration, joined } from "../../util/words.js";
 import { type Markup, markup } from "../markup.js";
 import { rightEdge } from "../picture/chart.js";
-import { type Row, timesOf } from "../picture/row.js";
+import { type PictureRow, timesOf } from "../picture/row.js";
 import { dumpSummary, sectionsOf } from "../picture/startup.js";
 import { BEGAN, DONE, FAILED, type Mark } from "../symbols.js";
 import { type Axis, axisOf } from "./axis.js";
@@ -60,7 +60,7 @@ function markOf(mark: Mark, left?: number): Markup {
   return markup`<b class="mark ${mark.tone}" style="${place}" aria-hidden="true">${mark !== BEGAN && mark.symbol}</b>`;
 }
 
-function rowOf(row: Row, axis: Axis | undefined): Markup {
+function rowOf(row: PictureRow, axis: Axis | undefined): Markup {
   const { label, mark, status, nested, evidence = [] } = row;
   const note = joined([row.note, row.origin], "; ");
   const times = timesOf(row).toSorted((a, b) => a - b);
@@ -74,7 +74,7 @@ ${axis && markup`<span class="track" aria-hidden="true">${track(row, times, axis
 <div><p class="dim">${about}</p>${evidence.map(quote)}</div></details>\n`;
 }
 
-function track(row: Row, times: readonly number[], { place }: Axis): Markup | undefined {
+function track(row: PictureRow, times: readonly number[], { place }: Axis): Markup | undefined {
   const [firstMs] = times;
   if (firstMs === undefined) return undefined;
   const [from, to] = [place(firstMs), row.pending ? 100 : place(times.at(-1) ?? firstMs)];

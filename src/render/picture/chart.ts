@@ -2,7 +2,7 @@ import { duration } from "../../util/words.js";
 import { gapAfter, hanging, indent, spaces, widest, widthOf, wrap } from "../layout.js";
 import type { Page } from "../style.js";
 import { BEGAN, DONE, FAILED, type Mark } from "../symbols.js";
-import { type Row, type Section, timesOf } from "./row.js";
+import { type PictureRow, type Section, timesOf } from "./row.js";
 
 const WAIT: Mark = { symbol: "─", tone: "dim" };
 const LEGEND = `${BEGAN.symbol} began  ${WAIT.symbol} waiting  ${DONE.symbol} ready  ${FAILED.symbol} error`;
@@ -32,13 +32,13 @@ export function chartLines(sections: readonly Section[], nowMs: number | undefin
 }
 
 /** A start that ended long ago is not squeezed into one column by the hours of log after it. */
-export function rightEdge(rows: readonly Row[], nowMs: number | undefined): number {
+export function rightEdge(rows: readonly PictureRow[], nowMs: number | undefined): number {
   const times = rows.flatMap(timesOf);
   const waitsOn = rows.some((row) => row.pending && timesOf(row).length > 0);
   return times.reduce((a, b) => Math.max(a, b), waitsOn ? (nowMs ?? 0) : 0);
 }
 
-function insetOf({ nested }: Row): string {
+function insetOf({ nested }: PictureRow): string {
   return nested ? "  └ " : "  ";
 }
 
@@ -68,7 +68,7 @@ function legend({ endMs, label }: Grid, { paint, width }: Page): string[] {
   return [spaces(Math.min(label + GUTTER, width - MARGIN - LEGEND.length)) + paint("dim", LEGEND)];
 }
 
-function rowLines(row: Row, inset: string, grid: Grid, page: Page): string[] {
+function rowLines(row: PictureRow, inset: string, grid: Grid, page: Page): string[] {
   const label = inset + row.label;
   const fits = widthOf(label) <= grid.label;
   const lead = (fits ? label + gapAfter(label, grid.label) : spaces(grid.label)) + spaces(GUTTER);
@@ -93,7 +93,7 @@ function statusLines(status: string, width: number): string[] {
   return lines;
 }
 
-function trackOf(row: Row, { track, endMs }: Grid, { paint }: Page): string {
+function trackOf(row: PictureRow, { track, endMs }: Grid, { paint }: Page): string {
   const columnOf = (ms: number): number => Math.min(track - 1, Math.round((Math.max(0, ms) / endMs) * (track - 1)));
   const columns = timesOf(row).map(columnOf);
   const first = columns.reduce((a, b) => Math.min(a, b), track);

@@ -1,13 +1,13 @@
 import { groupBy } from "../../util/group.js";
 import { byteSize, joined, someOf } from "../../util/words.js";
-import type { Row } from "./row.js";
+import type { PictureRow } from "./row.js";
 
 const MOST_NAMES = 6;
 /** More rows than this with one fault say no more than one row does. */
 const MOST_ALIKE = 4;
 
 export interface Foldable {
-  rows: [Row, ...Row[]];
+  rows: [PictureRow, ...PictureRow[]];
   /** 0 for what is healthy; the higher, the more it deserves a row of its own. */
   interest: number;
   /** What it has in common with those that it may be folded with, such as "synced" or "forbidden". */
@@ -21,7 +21,7 @@ export interface Foldable {
  * Keeps the order. Many with the same fault fold into one row. Past `room` rows, what is healthy folds into one row for
  * each state, and then the least telling.
  */
-export function fold(items: readonly Foldable[], room: number): Row[] {
+export function fold(items: readonly Foldable[], room: number): PictureRow[] {
   const isFault = ({ rows }: Foldable): boolean => rows.length === 1 && ["bad", "warn"].includes(rows[0].mark.tone);
   const faults = groupBy(items.filter(isFault), ({ state }) => state);
   const single = items.filter((item) => !isFault(item) || (faults.get(item.state)?.length ?? 0) <= MOST_ALIKE);
@@ -38,7 +38,7 @@ export function fold(items: readonly Foldable[], room: number): Row[] {
   ];
 }
 
-function foldedRow(same: [Foldable, ...Foldable[]], total: number): Row {
+function foldedRow(same: [Foldable, ...Foldable[]], total: number): PictureRow {
   const rows = same.map(({ rows: [row] }) => row);
   const [{ state, interest, rows: first }] = same;
   const heapBytes = same.reduce((sum, item) => sum + (item.heapBytes ?? 0), 0);

@@ -3,7 +3,7 @@ import { groupBy } from "../../util/group.js";
 import { byteSize, counted, duration, joined } from "../../util/words.js";
 import { BEGAN, DONE, FAILED, type Mark, STOPPED, UNKNOWN, WAITING } from "../symbols.js";
 import { type Foldable, inMemory } from "./fold.js";
-import { type Row, withoutPath } from "./row.js";
+import { type PictureRow, withoutPath } from "./row.js";
 
 const MOST_HANDLERS = 3;
 const REQUESTED = "requested, not started";
@@ -73,7 +73,7 @@ function greatest(
 }
 
 /** A handler that keeps up is no part of the start. */
-function handlerRows({ handlers = [] }: InformerReport): Row[] {
+function handlerRows({ handlers = [] }: InformerReport): PictureRow[] {
   return handlers
     .filter(({ backlog }) => backlog > 0)
     .toSorted((a, b) => b.backlog - a.backlog)

@@ -1,19 +1,19 @@
 import type { Evidence } from "../../model/report.js";
 import type { Mark } from "../symbols.js";
 
-export interface Moment {
+export interface TimedMark {
   ms: number | undefined;
   mark: Mark;
 }
 
 /** One thing in the picture: an informer, a controller, a source, a wait or the lease. */
-export interface Row {
+export interface PictureRow {
   label: string;
   /** Stands in for the track when the evidence has no times. */
   mark: Mark;
   status: string;
   /** Where two fall in one column, the later in this list is drawn. */
-  moments: Moment[];
+  moments: TimedMark[];
   /** The wait goes on to the right edge. */
   pending?: boolean;
   /** Belongs to the row above. */
@@ -27,10 +27,10 @@ export interface Row {
 
 export interface Section {
   title: string;
-  rows: Row[];
+  rows: PictureRow[];
 }
 
-export function timesOf({ moments }: Row): number[] {
+export function timesOf({ moments }: PictureRow): number[] {
   return moments.flatMap(({ ms }) => (ms !== undefined && Number.isFinite(ms) ? Math.max(0, ms) : []));
 }
 

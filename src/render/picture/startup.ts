@@ -6,7 +6,7 @@ import { VERDICT_MARKS } from "../symbols.js";
 import { chartLines } from "./chart.js";
 import { type Foldable, fold } from "./fold.js";
 import { informerItems } from "./informers.js";
-import type { Row, Section } from "./row.js";
+import type { PictureRow, Section } from "./row.js";
 import { controllerItems, leaseRows, queueItems, waiterItems } from "./waits.js";
 
 /** How many informers get a row each before the healthy ones fold away; controllers and waits get half as many. */
@@ -68,7 +68,7 @@ export function describeRun({ completedMs, informers, versions: { clientGo, cont
 
 /** `room` is how many informers get a row of their own. */
 export function sectionsOf(run: RunReport, room: number | "all"): Section[] {
-  const rowsOf = (items: Foldable[], share: number): Row[] =>
+  const rowsOf = (items: Foldable[], share: number): PictureRow[] =>
     room === "all" ? items.flatMap(({ rows }) => rows) : fold(items, Math.ceil(room * share));
   return [
     { title: "Informers", rows: rowsOf(informerItems(run.informers), 1) },

@@ -3,7 +3,7 @@ import { counted, duration, joined, someOf } from "../../util/words.js";
 import { BEGAN, DONE, FAILED, type Mark, STOPPED, UNKNOWN, WAITING } from "../symbols.js";
 import type { Foldable } from "./fold.js";
 import { informerLabels } from "./informers.js";
-import { type Row, withoutPath } from "./row.js";
+import { type PictureRow, withoutPath } from "./row.js";
 
 interface State {
   mark: Mark;
@@ -44,7 +44,7 @@ export function controllerItems({ controllers, informers }: RunReport): Foldable
       .map(({ label, informer }) =>
         informers[informer ?? -1]?.state === "failing" ? `${FAILED.symbol} ${label}` : label,
       );
-    const row: Row = {
+    const row: PictureRow = {
       label: name,
       mark,
       status: words + after(beganMs, state === "failed" ? failedMs : state === "running" ? workersMs : undefined),
@@ -67,7 +67,10 @@ function failingFirst(labels: readonly string[]): string[] {
   return labels.toSorted((a, b) => failing(b) - failing(a));
 }
 
-function faultySourceRow(label: string, { state, startedMs }: ControllerReport["sources"][number]): Row | undefined {
+function faultySourceRow(
+  label: string,
+  { state, startedMs }: ControllerReport["sources"][number],
+): PictureRow | undefined {
   if (!state) return undefined;
   const moments = [{ ms: startedMs, mark: BEGAN }];
   return { label, mark: FAILED, status: SOURCE_FAULTS[state], moments, pending: state === "blocked", nested: true };
@@ -123,11 +126,11 @@ export function queueItems({ queues = [] }: RunReport): Foldable[] {
     });
 }
 
-export function leaseRows({ lease, otherLeases = [] }: RunReport): Row[] {
+export function leaseRows({ lease, otherLeases = [] }: RunReport): PictureRow[] {
   return lease ? [lease, ...otherLeases].map(leaseRow) : [];
 }
 
-function leaseRow(lease: LeaseReport): Row {
+function leaseRow(lease: LeaseReport): PictureRow {
   const mark = { held: DONE, waiting: WAITING, lost: FAILED }[lease.state];
   const status = { held: "acquired", waiting: "not acquired", lost: "lost" }[lease.state];
   const note = joined([lease.name, lease.holder && lease.state !== "held" && `held by ${lease.holder}`]);

@@ -41,7 +41,8 @@ const IS_SECRET = /apiVersion\W{1,4}v1\W{1,6}kind\W{1,4}Secret|kind\W{1,4}Secret
 /** Other output may come between the lines of one object. */
 const MOST_OTHER_LINES = 40;
 const TIMESTAMP = /^(?:\[pod\/\S{1,600}\] )?\d{4}-\d\d-\d\dT\S{1,30} (?:std(?:out|err) [FP] )?/;
-const STARTS_RECORD = /\d\d:\d\d:\d\d|^\{"|^(?:panic|fatal error|goroutine|level=|time=)/;
+const STARTS_RECORD =
+  /\d\d:\d\d:\d\d|^\{"|^(?:panic|fatal error|goroutine|level=|time=|\[?(?:DEBUG|INFO|WARN|ERROR|FATAL)\b)/;
 
 /** A map whose entries are on the lines after its key. */
 interface Block {
@@ -88,9 +89,11 @@ export class SecretDataMasker {
   }
 
   private maskGoMaps(line: string): string {
-    return replaceAfter(line, GO_MAP_START, (_start, from) => {
+    return replaceAfter(line, GO_MAP_START, ([start], from) => {
       const { end, open } = endOfGoMap(line, from, 1);
-      this.openBrackets = line.includes("[truncated ", from) ? 0 : open;
+      // Only `stringData` has line breaks in it. Any other map that does not close was cut.
+      const goesOn = open > 0 && /^(?:stringData|\})/i.test(start) && !line.includes("[truncated ", from);
+      this.openBrackets = goesOn ? open : 0;
       return { end, text: end > from ? MASK : "" };
     });
   }
