@@ -105,9 +105,7 @@ function fromQueue(run: Run): Draft | undefined {
 /** One error is a controller's ordinary way to retry. But where it is all that shows a start, silence would mislead. */
 function fromLastError(run: Run): Draft | undefined {
   if (run.controllers.some(({ workers }) => workers) || run.death) return undefined;
-  const errors = inReconciles(run).filter(
-    ({ failure, seen }) => failure.cause === "other" && seen.last.kind === "log" && secondsSince(run, seen.last) === 0,
-  );
+  const errors = inReconciles(run).filter(({ seen }) => seen.last.kind === "log" && secondsSince(run, seen.last) === 0);
   if (errors.length === 0 || !run.completion) return undefined;
   const controllers = distinct(errors.map(({ controller }) => controller || undefined));
   return {

@@ -18,6 +18,8 @@ export interface Sighting<S extends Statement = Statement> {
   count: number;
   /** The earliest few. */
   times: Micros[];
+  /** How many came since the last silence of several minutes, where there was one. */
+  sinceSilence?: number;
   /** The longest time between two of them. */
   longestGap?: Micros;
 }

@@ -5,9 +5,11 @@ import {
   forbidden,
   HEALTHY_START,
   klog,
+  leaseFailed,
   listFailed,
   log,
   REFUSED,
+  reconcileFailed,
   repeat,
   request,
   seekingLease,
@@ -216,4 +218,32 @@ describe("advice fits the evidence", () => {
     const line = `WARNING:urllib3.connectionpool:Retrying (Retry(total=2)) after connection broken by '${error}': /api/v1/pods?watch=True`;
     expect(diagnose(line).findings).toMatchObject([{ code: "tls-failed", fix: expect.stringContaining("3.13") }]);
   });
+});
+
+test("a program that keeps asking for a CRD, and starts nothing, needs it", () => {
+  const asking = (times) => repeat(times, (at) => klog(at, "invoices.billing.example CRD not found, retrying"));
+  expect(diagnose(log(asking([1, 2, 3]))).findings).toMatchObject([
+    { code: "kind-not-served", subject: { resource: "invoices" } },
+  ]);
+  expect(judged(log(asking([1])))).toEqual(["inconclusive"]);
+  expect(afterGoodStart(asking([5, 6, 7]))).toEqual(["healthy"]);
+});
+
+test("lease errors that lie hours apart are each a single one", () => {
+  const failing = (times) =>
+    judged(
+      log(
+        seekingLease(0),
+        repeat(times, (at) => leaseFailed(at, request("unexpected EOF"))),
+      ),
+    )[0];
+  expect([failing([10, 7000]), failing([10, 7000, 7002])]).toEqual(["inconclusive", "broken"]);
+});
+
+test("a failed reconcile that is all the proof of a start is quoted, whatever its cause", () => {
+  const line = reconcileFailed(
+    1,
+    "the server could not find the requested resource (put invoices.billing.example first)",
+  );
+  expect(judged(line)).toEqual(["healthy", "reconcile-failing possible warning"]);
 });

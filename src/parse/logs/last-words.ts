@@ -58,11 +58,11 @@ export const PRINTED: readonly LastWords[] = [
   },
   {
     pattern:
-      /^(?:flag provided but not defined: |unknown (?:shorthand )?flag: |invalid (?:boolean )?value ".{0,400}" for (?:flag )?-|invalid argument ".{0,400}" for "-|flag needs an argument: )|^[\w./-]{1,100}: error: .{1,400}, try --help$/,
+      /^(?:flag provided but not defined: |[Uu]nknown (?:shorthand )?flag: |invalid (?:boolean )?value ".{0,400}" for (?:flag )?-|invalid argument ".{0,400}" for "-|flag needs an argument: )|^[\w./-]{1,100}: error: .{1,400}, try --help$/,
     how: "gave-up",
     keywords: [
       "but not defined: ",
-      "unknown flag",
+      "nknown flag",
       "shorthand flag",
       '" for flag -',
       "invalid boolean",

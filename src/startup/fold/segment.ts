@@ -1,4 +1,5 @@
 import type { Fact, Statement } from "../../model/facts.js";
+import { SECOND } from "../../util/time.js";
 import { comparePlaces, type Place, type Sighting } from "../sighting.js";
 
 /** Statements with the same key are counted rather than kept. */
@@ -14,6 +15,7 @@ export interface Identity {
 const MOST_OPEN_ENDED = 500;
 const MOST_OF_A_TYPE = 50_000;
 const SAMPLED_TIMES = 24;
+const SILENCE_MICROS = 180 * SECOND;
 const KEPT_DUMPS = 2;
 // client-go 0.23 to 0.32 logs each failed list twice, an instant apart.
 const SAME_FAILURE_MICROS = 5000;
@@ -81,6 +83,8 @@ function seeAgain(sighting: Sighting, statement: Statement, place: Place, count:
   const gap = Math.abs((place.time ?? Number.NaN) - (sighting.last.time ?? Number.NaN));
   if (!(statement.type === "informer-error" && gap < SAME_FAILURE_MICROS)) {
     sighting.count += count;
+    if (gap / count > SILENCE_MICROS) sighting.sinceSilence = 1;
+    else if (sighting.sinceSilence !== undefined) sighting.sinceSilence += count;
     // Lines that were only counted lie evenly in between.
     if (gap / count > (sighting.longestGap ?? 0)) sighting.longestGap = gap / count;
     if (place.time !== undefined && sighting.times.length < SAMPLED_TIMES) sighting.times.push(place.time);

@@ -45,7 +45,10 @@ export function trackFailures(
     }),
     ...sightings.all("lease").flatMap((seen) => {
       const { failure } = seen.statement;
-      return failure && matters(failure) ? tracked("lease", seen, failure, {}) : [];
+      // An elector tries every few seconds, so it got over any error that a long silence follows.
+      const isLone = seen.sinceSilence === 1;
+      const latest = isLone ? { ...seen, first: seen.last, count: 1, times: [] } : seen;
+      return failure && matters(failure) ? tracked("lease", latest, failure, {}) : [];
     }),
     ...[...sightings.all("discovery-error"), ...sightings.all("api-error")]
       .filter(({ statement }) => matters(statement.failure))

@@ -1,5 +1,6 @@
 import type { Statement } from "../../../model/facts.js";
 import { reconcileError } from "../../errors/record.js";
+import { readQualifiedResource } from "../../errors/target.js";
 import type { LogRecord } from "../formats/record.js";
 import { asName, type Message, ROUTINE } from "../row.js";
 import { listerMiss } from "./lister.js";
@@ -105,6 +106,17 @@ export const LIFECYCLE_MESSAGES: Message[] = [
     keywords: ["Unhandled Error"],
     samples: { "apimachinery from 0.31": '"Unhandled Error" err="no price" logger="UnhandledError"' },
     read: (_, record) => (record.text.includes("no longer exists") ? ROUTINE : reconcileError(record)),
+  },
+  {
+    // Only its repeating shows that the program cannot do without, so it counts at any level.
+    keywords: ["CRD not ", "CRD is not ", "CRD does not "],
+    pattern: /CRD (?:is |does )?not (?:found|installed|exist).{0,80}\b(?:retry|wait|try)/i,
+    samples: { "cert-manager's cainjector": "certificates.cert-manager.io CRD not found, retrying with a backoff..." },
+    read([text], { message }) {
+      const name = /(?<![\w./-])[a-z]{2,63}(?:\.[a-z0-9-]{1,63}){2,8}(?![\w/])/.exec(message)?.[0];
+      const target = name === undefined ? undefined : readQualifiedResource(name);
+      return { type: "api-error", failure: { cause: "not-served", reason: "probe", text, target }, fatal: false };
+    },
   },
   {
     keywords: ['" not found'],
