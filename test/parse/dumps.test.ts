@@ -42,3 +42,14 @@ test("the stack of a panic or a logger is no dump", () => {
     dumpIn(log(HEALTHY_START, "panic: boom", "", excerpt({ frames: ["main.main"], state: "running" }))),
   ).toBeUndefined();
 });
+
+test("the stacks of a goroutine's creators are not its own", () => {
+  const ancestor =
+    "[originating from goroutine 1]:\nk8s.io/client-go/tools/cache.(*sharedIndexInformer).Run(...)\n\tcache/a.go:5 +0x1\n";
+  expect(dumpIn(WHOLE.replaceAll("\n\ngoroutine ", `\n${ancestor}\ngoroutine `))).toEqual(COUNTS);
+});
+
+test("Istio's own wait for caches is a waiter", () => {
+  const waiter = { frames: ["istio.io/istio/pkg/kube.WaitForCacheSync", "main.run"] };
+  expect(dumpIn(dump(informer(), WATCHING, waiter)).waiting).toBe(1);
+});

@@ -21,6 +21,8 @@ const LOCATION =
 const CREATOR = /^created by (\S{1,600})/;
 // main.(*server).run(0xc000123, {0x1, 0x2})
 const CALL = /^((?:panic|[\w\-./%~]{1,400}\.\S{1,400}?))\((?:[0-9a-fx{}_,.? ]{0,1000})\)$/;
+// With GODEBUG=tracebackancestors, the stacks of its creators follow:  [originating from goroutine 1]:
+const ANCESTOR = /^\[originating from goroutine \d{1,12}\]:$/;
 const ELISION = /^(?:\.{3}|…|\[\.{3}\]|<snip>|\[snip\]|\(truncated\))$/i;
 const PART_OF_DUMP = /^(?:\.{3}.{0,40}frames elided|# labels: |goroutine running on other thread)/;
 
@@ -113,6 +115,10 @@ export class DumpReader {
 
   private takeBody(dump: OpenDump, line: Line, text: string): boolean {
     if (text === "" || PART_OF_DUMP.test(text)) return true;
+    if (ANCESTOR.test(text)) {
+      this.endGoroutine();
+      return true;
+    }
     if (ELISION.test(text)) {
       dump.cut = true;
       return true;
