@@ -40,6 +40,8 @@ const FORMS = {
   "Go's %v": `{{ } {db  <nil> <nil> map[] map[] [] [] []} <nil> map[conn:[${bytes.join(" ")}]] map[conf:${TEXT}] Opaque}`,
   "Go's %+v": `{Immutable:<nil> Data:map[conn:[${bytes.join(" ")}]] StringData:map[conf:${TEXT}] Type:Opaque}`,
   "Go's %#v": `Data:map[string][]uint8{"conn":[]uint8{0x${HEX.join(", 0x")}}}, StringData:map[string]string{"a":"${VALUE}"}`,
+  "its data alone": `map[a:[${bytes.join(" ")}]] map[string][]uint8{"a":[]uint8{0x${HEX.join(", 0x")}}}`,
+  spew: `  StringData: (map[string]string) (len=1) {\n    (string) (len=1) "a": (string) (len=17) "${VALUE}"\n  },`,
   "an Unstructured": `&{map[apiVersion:v1 data:map[conn:${BASE64}] kind:Secret stringData:map[a:${VALUE}]]}`,
   "a hex dump": `"Response Body" body=<\n\t${DUMP}\n\t00000010  ${HEX.slice(0, 5).join(" ")} [truncated 9 chars]\n >`,
   Python: `{'api_version': 'v1',\n 'data': {'a': '${BASE64}',\n          'b': '${BASE64}'},\n 'string_data': {'a': '${VALUE}'}}`,

@@ -10,8 +10,9 @@ const MAY_HOLD_DATA = /(?<!meta)data["'\\:=/]|0 {1,2}[\da-f]{2}\b|map\[|ByteStri
 
 /** `00000010  65 74 12 49  |et.I|`. Any protobuf body may be a Secret, and nothing reads one. */
 const HEX_DUMP = /(?<!\w)(00[\da-f]{5}0(?: {2}| (?=\w\w \w\w )))[\da-f]{2}(?: [^\r]*|(?=\r?$))/;
-/** Go's `map[conn:[79 112 101 110]]`, and Rust's `ByteString([79, 112])`. */
-const BYTES = /(?<=\w: ?\[(?=(?:\d{1,3} ){3}))\d[\d ]*(?=\]|\[trunc|\r?$)|(?<=ByteString\(\[)\d[\d, ]*/g;
+/** Go's `map[conn:[79 112 101 110]]` and `"conn":[]uint8{0x4f}`, and Rust's `ByteString([79, 112])`. */
+const BYTES =
+  /(?<=\w: ?\[(?=(?:\d{1,3} ){3}))\d[\d ]*(?=\]|\[trunc|\r?$)|(?<=ByteString\(\[|":\[\](?:uint8|byte)\{)\d[\da-fx, ]*/g;
 
 /** `"data":{`, `stringData:`, `data={` or `string_data: Some({`; or a JSON patch's `"path":"/data/conn","value":`. */
 const MAP_START =
@@ -20,6 +21,8 @@ const GO_MAP_START = new RegExp(
   [
     // `Data:map[`, `StringData:map[string]string{` or `"data":map[string]interface {}{`
     String.raw`(?<![\w.-])(?:[sS]tringD|[dD])ata"?: ?map\[(?:string\](?:string|\[\]byte|\[\]uint8|interface \{\})\{)?`,
+    // spew's `StringData: (map[string]string) (len=1) {`. It prints `Data` as a hex dump.
+    String.raw`StringData: \(map\[string\]string\) \(len=\d{1,9}\) \{`,
     // `%v` prints no field names: `{{Secret v1} {db ...} <nil> map[conn:[79 112]] map[conn:text] Opaque}`
     String.raw`\} (?:<nil>|0x[\da-f]{1,16}) map\[(?:[\w.-]{1,253}:\[(?:\[masked\]|[\d ]{0,16})\] ?){0,500}\] map\[`,
   ].join("|"),
