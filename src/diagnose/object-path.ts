@@ -28,7 +28,7 @@ import {
   secondsAllHeld,
 } from "../startup/index.js";
 import { distinct } from "../util/known.js";
-import { counted, escapeRegExp, joined, listed } from "../util/words.js";
+import { counted, escapeRegExp, joined, listed, someOf } from "../util/words.js";
 import { causeInWords } from "./informers.js";
 import { inPathOrder, no, type Outcome, unknown, whyUndecided, yes } from "./path.js";
 import type { JudgedProcess } from "./process.js";
@@ -41,6 +41,7 @@ interface Inquiry {
   informer?: Informer;
   handlers: InspectedInformer["handlers"];
   queues: Queue[];
+  areItsOwn: boolean;
 }
 
 const NOT_REACHED = unknown("not reached");
@@ -57,7 +58,7 @@ export function reportObject({ latest: { run }, findings }: JudgedProcess): Obje
   const informers = candidatesFor(question, run);
   const informer = informers.find(({ inspected }) => inspected?.lookup?.cached) ?? informers[0];
   const handlers = informers.flatMap(({ inspected }) => inspected?.handlers ?? []);
-  const inquiry = { question, run, informers, informer, handlers, queues: queuesAsked(run) };
+  const inquiry = { question, run, informers, informer, handlers, ...queuesAsked(run) };
   const watch = watchStep(inquiry);
   const after = (find: (inquiry: Inquiry) => Outcome): Outcome => (watch.result === "no" ? NOT_REACHED : find(inquiry));
   const steps = inPathOrder({
@@ -179,20 +180,13 @@ function handlerStep(inquiry: Inquiry): Outcome {
   if (waiting) return unknown(`${waiting} for a busy handler`);
   const names = distinct(handlers.map((it) => it.controller ?? (it.function && bareFunction(it.function))));
   const handled = joined(
-    [`no backlog in ${counted(handlers.length, "handler")}`, names.length > 0 && `(${listed(names, 3)})`],
+    [`no backlog in ${counted(handlers.length, "handler")}`, names.length > 0 && `(${someOf(names, 2)})`],
     " ",
   );
   const predicates = predicatesOf(inquiry);
   return predicates && !queues.some(isQueued)
     ? unknown(`${handled}, but it could be dropped by ${predicates}`)
     : yes(handled);
-}
-
-/** A key is only a namespace and a name, and plain client-go does not show which handler feeds which queue. */
-function whichQueue(queue: Queue | undefined, { queues, handlers }: Inquiry): string {
-  if (queues.length < 2) return "";
-  const isTied = handlers.length > 0 && handlers.every((handler) => handler.queue !== undefined);
-  return ` in ${queue?.name ? `the queue ${queue.name}` : "one of its queues"}${isTied ? "" : ", which may be another Kind's"}`;
 }
 
 /** Some programs queue structs of their own, in which the object's key cannot be looked for. */
@@ -214,28 +208,36 @@ function isNamedInErrors({ question, run }: Inquiry): boolean {
 }
 
 function queueStep(inquiry: Inquiry): Outcome {
-  const { run, queues } = inquiry;
+  const { run, queues, areItsOwn } = inquiry;
   const queue = queues.find(isQueued);
   const { failures = 0, held, waiting } = queue?.lookup ?? {};
   const times = failures === 1 ? "once" : `${failures} times`;
+  if (queue && !areItsOwn) {
+    const where = queue.name ? `the queue ${queue.name}` : "a queue";
+    return unknown(
+      `a key of this name ${failures > 0 ? `has failed ${times}` : "is"} in ${where}, but it may be another Kind's`,
+    );
+  }
   if (held) return yes("taken by a worker");
   if (queue && waiting) return yes(`waits for a worker, among ${counted(queue.depth, "key")}`);
-  if (failures > 0) return no(`failed ${times}, and is backing off${whichQueue(queue, inquiry)}`);
+  if (failures > 0) return no(`failed ${times}, and is backing off`);
   if (queue) return yes("to be queued again after a delay");
   if (isNamedInErrors(inquiry)) return no("a reconcile that names it failed, as the log shows");
   const leases = listed(distinct(run.otherLeases.map(({ name }) => name)));
   if (leases) return unknown(`this replica waits for the lease ${leases}`);
   if (!run.snapshot) return unseen(run);
   if (queues.length === 0) return unknown("no queue was found");
+  if (!areItsOwn) return unknown("none of its work queues is known to be for this Kind");
   return queues.some(mayHide)
     ? unknown("it may wait: the queue's items are not keys")
     : yes("it does not wait, and is not backing off");
 }
 
-function workerStep({ run, queues }: Inquiry): Outcome {
-  const held = queues.map(({ lookup }) => lookup?.held).find(Boolean);
+function workerStep({ run, queues, areItsOwn }: Inquiry): Outcome {
+  const certain = areItsOwn ? queues : [];
+  const held = certain.map(({ lookup }) => lookup?.held).find(Boolean);
   if (held) return (held.seconds >= SLOW_WORKER_SECONDS ? no : yes)(`its worker has been ${whereHeld(held)}`);
-  const own = queues.find(({ lookup }) => lookup?.waiting);
+  const own = certain.find(({ lookup }) => lookup?.waiting);
   const [oldest] = (own ? [own] : queues).find((queue) => secondsAllHeld(queue) >= SLOW_WORKER_SECONDS)?.held ?? [];
   if (oldest) {
     // A handler may have queued it under another key, such as its owner's.
@@ -248,15 +250,15 @@ function workerStep({ run, queues }: Inquiry): Outcome {
   if (!run.snapshot) return queues.length > 0 ? unknown("the metrics show no stuck worker") : unseen(run);
   if (queues.length === 0) return unknown("no queue was found");
   return unknown(
-    queues.some(mayHide)
+    queues.some(mayHide) || !areItsOwn
       ? "no worker is seen to be stuck"
       : "no worker has it now, and a reconcile that has ended leaves no trace",
   );
 }
 
 function withoutStop(inquiry: Inquiry): string {
-  const { queues } = inquiry;
-  const { held, waiting, delayed } = queues.find(isQueued)?.lookup ?? {};
+  const { queues, areItsOwn } = inquiry;
+  const { held, waiting, delayed } = (areItsOwn && queues.find(isQueued)?.lookup) || {};
   if (held) return "a worker has it now";
   if (waiting) return "it waits for a worker, and the queue is not seen to be stuck";
   if (delayed) return "its key reached the queue, and is due again after a delay";

@@ -86,9 +86,10 @@ function fromMetrics(run: Run): Draft | undefined {
 
 /** Some key is backing off in most healthy controllers, so this counts only for the object of `why`. */
 function fromQueue(run: Run): Draft | undefined {
-  const queue = queuesAsked(run).find(({ lookup }) => (lookup?.failures ?? 0) >= FEWEST_ERRORS);
+  const { queues, areItsOwn } = queuesAsked(run);
+  const queue = queues.find(({ lookup }) => (lookup?.failures ?? 0) >= FEWEST_ERRORS);
   const [place] = queue?.places ?? [];
-  if (!queue || !place) return undefined;
+  if (!queue || !place || !areItsOwn) return undefined;
   return {
     title: `Reconciles of "${run.question?.name}" keep failing`,
     severity: "warning",

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Reader } from "../../src/inspect/reader.js";
-import { diagnose, outcome } from "../support/diagnose.js";
+import { at, attached, diagnose, outcome } from "../support/diagnose.js";
 import { forbidden, klog, listFailed, log, populated, repeat } from "../support/lines.js";
 import { looked, orders, snapshot as snapshotOf } from "../support/snapshots.js";
 import { MemoryImage } from "./image.js";
@@ -208,4 +208,20 @@ test("a late lister that nothing reads is not blamed for the end of the process"
     "informer-never-started likely",
     "crashed confirmed",
   ]);
+});
+
+test("one look at a late lister is a warning, where the command then ended without starting it", () => {
+  const text = snapshot([pods, daemonSets({ seenForMs: 0, reachable: "unknown" })]);
+  const ran = (container) =>
+    outcome(
+      attached([text], {
+        now: 6,
+        observations: [
+          { type: "coverage", of: "traffic", fromStart: true },
+          { type: "container", startedAt: at(0), ...container },
+        ],
+      }),
+    );
+  expect(ran({ finishedAt: at(6), exitCode: 0 })).toEqual(["healthy", "informer-never-started possible warning"]);
+  expect(ran({})).toEqual(["healthy"]);
 });

@@ -98,6 +98,17 @@ test("a queue whose items are not keys may hold it", () => {
   expect(structs(31_000).summary).toBe("it may be queued behind another item, whose worker has been busy for 31s");
 });
 
+test("where no handler is tied to a queue, only a queue's name says whose a key is", () => {
+  const failing = (name) => queue({ name, lookup: { waiting: false, failures: 11 } });
+  const untied = (...queues) => why(look({ handlers: [{ backlog: 0 }] }, { queues }));
+  const other = untied(failing("disruption"), { ...idle, name: "node" });
+  expect(other.findings).toEqual([]);
+  expect(other.object.steps[3]).toMatchObject({ result: "unknown", text: expect.stringMatching(/another Kind's/) });
+  expect(untied(failing("disruption"), { ...idle, name: "sync-configmaps" }).object.summary).toBe("nothing holds it");
+  expect(untied(failing("configmap"), { ...idle, name: "node" }).object.summary).toMatch(/^failed 11 times/);
+  expect(stepsOf(untied(idle, idle).object.steps)).toContain("queue unknown");
+});
+
 test("the same key in another resource's queue is not this object's", () => {
   const other = queue({ name: "pods", lookup: { waiting: false, failures: 11 } });
   expect(why(look({}, { queues: [idle, other] })).object.summary).toBe("nothing holds it");

@@ -38,10 +38,11 @@ const REASONS = {
   dropped: "The program holds its lister, but no longer the informer or its factory. So the lister stays empty.",
   idle: "It was requested, but nothing has started it. If the program reads its lister, it finds nothing.",
   early: "It was requested, and is not started. The program may yet start it, once the wait for its other caches ends.",
+  brief: "It was requested after its factory had started, and the command ended before a second look could tell more.",
 };
 type Reason = keyof typeof REASONS;
 const IN_ORDER = Object.keys(REASONS) as Reason[];
-const NO_FAULT_YET: Reason[] = ["idle", "early"];
+const NO_FAULT_YET: Reason[] = ["idle", "early", "brief"];
 
 interface Unstarted {
   informer: InspectedInformer;
@@ -55,8 +56,11 @@ function unstartedInformers(run: Run, waiter: Caught | undefined): Unstarted[] {
   const isFailing =
     backingOff(run) > 0 || run.failures.some(({ informer, status }) => informer && status === "lasting");
   if (run.lease?.state === "waiting" || (isWaiting && !isFailing)) return [];
+  // The wire would have shown it start.
+  const hasEndedUnstarted = run.shows.has("every-request") && run.container?.facts.finishedAt !== undefined;
   const reasonFor = (informer: InspectedInformer): Reason => {
     const { listerOnly, late } = informer.unstarted ?? {};
+    if (!isSettled(informer)) return "brief";
     // A wait holds its informer, so one that is gone is not the awaited one.
     if (waiter && !listerOnly && !isWaiting) return "awaited";
     if (missOf(informer, run)) return "missed";
@@ -67,10 +71,14 @@ function unstartedInformers(run: Run, waiter: Caught | undefined): Unstarted[] {
   return (
     requestedInformers(run)
       // controller-runtime starts all of its own with the manager.
-      .filter(({ owner, unstarted }) => owner !== "manager" && (unstarted?.seenForMs ?? 0) >= SETTLED_MS)
+      .filter((it) => it.owner !== "manager" && (isSettled(it) || (it.unstarted?.late && hasEndedUnstarted)))
       .map((informer) => ({ informer, reason: reasonFor(informer) }))
       .sort((a, b) => IN_ORDER.indexOf(a.reason) - IN_ORDER.indexOf(b.reason))
   );
+}
+
+function isSettled({ unstarted }: InspectedInformer): boolean {
+  return (unstarted?.seenForMs ?? 0) >= SETTLED_MS;
 }
 
 function missOf({ target }: InspectedInformer, run: Run): Seen<"lister-miss"> | undefined {
@@ -133,7 +141,7 @@ export function neverStartedInSnapshot(run: Run, fix: string): Draft | undefined
       ...quotes.slice(1),
       ...informers.flatMap((it) => missOf(it, run) ?? []).map(quoteSighting),
     ],
-    detail: joined([detailOf(all, run), !isLive && MAY_BE_GARBAGE], " "),
+    detail: joined([detailOf(all, run), !isLive && reason !== "brief" && MAY_BE_GARBAGE], " "),
     fix:
       confidence === "confirmed" && !isLocated ? [step(fix), step("To find the line that requests it:", LOCATE)] : fix,
     confirm: confidence === "confirmed" ? undefined : howToConfirm(informer, run),

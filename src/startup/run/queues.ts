@@ -1,5 +1,6 @@
 /** The work queues and their workers, from the process's memory or else from its metrics. */
 
+import { stem } from "../../kube/kinds.js";
 import type { GoroutineSummary } from "../../model/dump.js";
 import type { MetricName } from "../../model/facts.js";
 import type { HeldKey, InspectedQueue } from "../../model/memory.js";
@@ -31,12 +32,20 @@ export function queuesOf(run: RunBasis): Queue[] | undefined {
   return queues.length > 0 ? queues : undefined;
 }
 
-/** The queues that the handlers on the object of `why` feed. Where one is not tied to a queue, it may feed any. */
-export function queuesAsked(run: RunParts): Queue[] {
+/**
+ * The queues that may hold the object of `why`. A key is only a namespace and a name, and plain client-go does not show
+ * which handler feeds which queue. So `areItsOwn` needs a handler's word, a queue named after the Kind, or no other queue.
+ */
+export function queuesAsked(run: RunParts): { queues: Queue[]; areItsOwn: boolean } {
+  const kind = run.question?.kind.toLowerCase();
+  const all = kind ? (queuesOf(run) ?? []) : [];
   const handlers = informersAsked(run).flatMap(({ inspected }) => inspected?.handlers ?? []);
-  const isTied = handlers.length > 0 && handlers.every(({ queue }) => queue !== undefined);
-  const queues = run.question ? (queuesOf(run) ?? []) : [];
-  return isTied ? queues.filter((_, index) => handlers.some(({ queue }) => queue === index)) : queues;
+  const fed = all.filter((_, index) => handlers.some(({ queue }) => queue === index));
+  const named = all.filter(
+    ({ name }) => name && kind && stem(kind).endsWith(stem(name.split(/[-_./ ]/).at(-1) || name)),
+  );
+  const own = [fed, named].find(({ length }) => length > 0);
+  return { queues: own ?? all, areItsOwn: own !== undefined || all.length === 1 };
 }
 
 /** How long every worker has been on its key. 0 where one is free, or where that is not known. */
