@@ -57,7 +57,7 @@ function aboutMissingRole(role: string): string {
 function advice(refusals: readonly Refusal[]): string[] {
   if (!refusals.some(({ declined, suspect }) => declined && !suspect)) return [];
   return [
-    "Add that to the controller's own role, or let attach ask the cluster:",
+    "To settle that, let attach ask the cluster what the pod's own account may do:",
     "kubectl informer-doctor attach TYPE/NAME -o rbac",
   ];
 }

@@ -78,7 +78,7 @@ export function fromPersistentErrors(run: Run): Draft | undefined {
       title: `An error keeps repeating: ${type} ${failure.reason === "exists" ? "already exists" : "not found"}`,
       confidence: "likely",
       subject: { resource: type, name },
-      fix: "Make the cache cover that object, or read it without the cache.",
+      fix: `${failure.reason === "exists" ? "Make" : "Create the object if it is missing. Otherwise make"} the cache cover it, or read it without the cache.`,
     };
   }
   return {
