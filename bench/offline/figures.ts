@@ -25,6 +25,20 @@ export function analyzing(build: Build, file: string, prints: RegExp): Contender
   return { command: [...build.command, "analyze", file], prints };
 }
 
+/** The least that a program can do which reads every line: it counts those for which `test` holds. */
+export function bareLoop(file: string, test: string): Contender {
+  const script = `(async () => {
+    let rest = "", count = 0;
+    for await (const chunk of require("fs").createReadStream(process.argv[1], "utf8")) {
+      const lines = (rest + chunk).split("\\n");
+      rest = lines.pop();
+      for (const line of lines) if (${test}) count++;
+    }
+    console.log(count);
+  })()`;
+  return { command: [process.execPath, "-e", script, file], prints: /^\d{5}/ };
+}
+
 export function cpuFigures(label: string, ours: Cost, rivalName: string, rival: Cost): Figure[] {
   const detail = `CPU ${ours.cpuSeconds.toFixed(2)} s; ${rivalName} ${rival.cpuSeconds.toFixed(2)} s`;
   return [

@@ -64,10 +64,34 @@ function applicationLine(index: number, progress: number): string {
   return `{"level":"${level}","ts":"${timeAt(progress)}","msg":"${pick(MESSAGES, index)}",${context}}`;
 }
 
-/** JSON records of a busy program, with twenty refused lists in the middle, all behind the prefix of line 0. */
-export function writeNoisyLog(path: string, megabytes: number, prefix: (index: number) => string = () => ""): string {
+const ORDER = { controller: "order", controllerGroup: "shop.example.com", controllerKind: "Order" };
+/** What controller-runtime logs as it starts. */
+const START = [
+  { logger: "setup", msg: "starting manager" },
+  { msg: "starting server", name: "health probe", addr: "[::]:8081" },
+  ...["Order", "Service", "ConfigMap"].map((kind) => ({
+    msg: "Starting EventSource",
+    ...ORDER,
+    source: `kind source: *v1.${kind}`,
+  })),
+  { msg: "Starting Controller", ...ORDER },
+  { msg: "Starting workers", ...ORDER, "worker count": 1 },
+];
+
+/**
+ * JSON records of a busy program, with twenty refused lists in the middle, all behind the prefix of line 0. Before
+ * them, so many `starts` take turns line by line.
+ */
+export function writeNoisyLog(
+  path: string,
+  megabytes: number,
+  prefix: (index: number) => string = () => "",
+  starts = 0,
+): string {
   let refusals = 0;
   return writeLines(path, megabytes, (index, progress) => {
+    const start = START[Math.floor(index / starts)];
+    if (start) return prefix(index) + JSON.stringify({ level: "info", ts: timeAt(progress), ...start });
     if (progress < 0.5 || refusals === 20) return prefix(index) + applicationLine(index, progress);
     refusals++;
     return prefix(0) + JSON.stringify({ level: "error", ts: timeAt(progress), msg: refusal("Secret") });
@@ -129,6 +153,58 @@ export function writeErrorLog(path: string, megabytes: number, record: ErrorReco
   return writeLines(path, megabytes, (index, progress) =>
     JSON.stringify({ level: "error", ts: timeAt(progress), ...record(`order-${scramble(index).toString(36)}`, index) }),
   );
+}
+
+function javaFrames(library: string, count: number): string[] {
+  return Array.from({ length: count }, (_, depth) => {
+    const name = `${pick(KINDS, depth)}Handler`;
+    return `\tat ${library}.${name}.handle${pick(KINDS, depth + 99)}(${name}.java:${40 + depth * 7}) ~[library-7.4.1.jar:?]`;
+  });
+}
+
+const POOL_FRAMES = [
+  "\tat java.base/java.util.concurrent.ThreadPoolExecutor.runWorker(ThreadPoolExecutor.java:1136) [?:?]",
+  "\tat java.base/java.lang.Thread.run(Thread.java:840) [?:?]",
+];
+
+type JavaTrace = (name: string) => string[];
+
+/** A record after its time, with 40 frames and a cause. The program's own each name an object that no other does. */
+export const JAVA_LOGS: Record<string, { trace: JavaTrace; prints: RegExp }> = {
+  "own errors": {
+    trace: (name) => [
+      `ERROR Billing:88 - Cannot charge ${name}`,
+      `java.lang.IllegalStateException: ${name} has no invoice`,
+      ...javaFrames("com.example.shop.billing", 28),
+      ...POOL_FRAMES,
+      "Caused by: java.util.NoSuchElementException: No value present",
+      ...javaFrames("com.example.shop.store", 10),
+      "\t... 30 more",
+    ],
+    prints: /has no invoice/,
+  },
+  "403s": {
+    trace() {
+      const refusal = `io.fabric8.kubernetes.client.KubernetesClientException: Failure executing: GET at: https://10.96.0.1:443/api/v1/secrets?resourceVersion=0. Message: secrets is forbidden: User "system:serviceaccount:shop:manager" cannot list resource "secrets" in API group "" at the cluster scope.`;
+      return [
+        `ERROR Reflector:168 - listSyncAndWatch failed for v1/secrets, will retry`,
+        refusal,
+        ...javaFrames("io.fabric8.kubernetes.client.dsl.internal", 28),
+        ...POOL_FRAMES,
+        `Caused by: ${refusal}`,
+        ...javaFrames("io.fabric8.kubernetes.client.http", 10),
+        "\t... 30 more",
+      ];
+    },
+    prints: /rbac-forbidden/,
+  },
+};
+
+export function writeJavaLog(path: string, megabytes: number, trace: JavaTrace): string {
+  return writeLines(path, megabytes, (index, progress) => {
+    const time = timeAt(progress).slice(0, 23).replace("T", " ");
+    return `${time} ${trace(`order-${scramble(index).toString(36)}`).join("\n")}`;
+  });
 }
 
 export function smallPaste(): string {

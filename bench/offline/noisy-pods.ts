@@ -12,17 +12,20 @@ function podOf(index: number): string {
   return `shop${number}-7d9c5b8f4-q2x${NAME_LETTERS[number % 20]}m`;
 }
 
-const PREFIXES = {
-  kubectl: (index: number): string => `[pod/${podOf(index)}/manager] `,
-  stern: (index: number): string => `${podOf(index)} manager `,
+const kubectl = (index: number): string => `[pod/${podOf(index)}/manager] `;
+const stern = (index: number): string => `${podOf(index)} manager `;
+const STREAMS = {
+  kubectl: { prefix: kubectl, starts: 0 },
+  stern: { prefix: stern, starts: 0 },
+  "500 starts": { prefix: kubectl, starts: PODS },
 };
 
 export default {
   title: "200 MB of application noise from 500 interleaved controllers, one of them refused",
   async run({ builds, scratch }): Promise<Figure[]> {
     const figures: Figure[] = [];
-    for (const [name, prefix] of Object.entries(PREFIXES)) {
-      const file = writeNoisyLog(join(scratch, "pods.log"), 200, prefix);
+    for (const [name, { prefix, starts }] of Object.entries(STREAMS)) {
+      const file = writeNoisyLog(join(scratch, "pods.log"), 200, prefix, starts);
       const grep = { command: ["grep", "-cE", KEYWORD_PATTERN, file], prints: /^20$/m };
       for (const build of builds) {
         const costs = await race({ grep, ours: analyzing(build, file, /rbac-forbidden/) }, 3);

@@ -184,3 +184,15 @@ test("a short word between tabs is searched for however often it has been quoted
     expect(rawSpellings(["\tFATAL\t"]).filter((spelling) => line.includes(spelling))).toHaveLength(1);
   }
 });
+
+test.each([
+  ["under a record", ["2026-01-15 09:00:01 ERROR Shop:1 - failed", "a.b.XException: no"]],
+  ["in a thread dump", ['"main" #1 prio=5 tid=0x00007f', "   java.lang.Thread.State: WAITING"]],
+])("Java frames %s are read in a long log as in a paste", (_, above) => {
+  const trace = [...above, ...Array.from({ length: 40 }, (_, n) => `\tat a.b.C.run(C.java:${n})`), "", FAULT];
+  const read = (before, sizes) =>
+    frame([...before, ...trace].join("\r\n"), { keywords: ["Exception", "Thread.State"], sizes })
+      .lines.map(({ text, number }) => [number - before.length, text])
+      .filter(([number]) => number > 0);
+  for (const sizes of [[1 << 20], [333]]) expect(read(noise(0, 400), sizes)).toEqual(read([], sizes));
+});

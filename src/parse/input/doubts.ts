@@ -53,12 +53,11 @@ export class Doubts extends Step {
     this.buriedGoroutine = text.includes("goroutine ") && BURIED_GOROUTINE.test(text.trimStart()) ? row : undefined;
     if (this.buriedGoroutine && text.includes(".go:", text.indexOf("goroutine ")))
       this.reportUnread("a goroutine dump", row);
-    if (/^(?:[IWEF]\d{4} |\{"level")/.test(text) || !BURIED_RECORD.test(text)) return;
+    if (/^(?:[IWEF]\d{4} |\{"level")/.test(text) || !JSON_OR_CSV.test(text) || !BURIED_RECORD.test(text)) return;
     const header = Header.of(text);
     const isRecord =
       header && (header.level !== undefined || (header.message !== "" && !/^[,;"]/.test(header.message)));
-    if (!isRecord && JSON_OR_CSV.test(text) && !NO_LOG.test(text) && this.hasKeyword(text))
-      this.reportUnread("the records", row);
+    if (!isRecord && !NO_LOG.test(text) && this.hasKeyword(text)) this.reportUnread("the records", row);
   }
 
   private reportUnread(what: string, { number }: Row): void {

@@ -2,8 +2,9 @@ import { escapeRegExp } from "../../util/words.js";
 
 export type KeywordTest = (text: string) => boolean;
 
+export const JAVA_FRAME_MARK = ".java:";
 /** Nearly every frame in Go, Java, Python, .NET and Node holds one, so a stack lies near a keyword throughout. */
-export const FRAME_MARKS = ["+0x", ".java:", ", line ", "    at "];
+export const FRAME_MARKS = ["+0x", JAVA_FRAME_MARK, ", line ", "    at "];
 
 const QUOTED_BY_WRAPPERS = /["\\\t]/;
 const QUOTES = ['"', '""', '\\"', '\\""', '\\\\\\"'];

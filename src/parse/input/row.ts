@@ -49,6 +49,8 @@ export interface Row {
   /** It is made of several rows of a screen. */
   isJoined?: boolean;
   wrapping?: Wrapping;
+  /** Where it is a Java frame: the frames below it, each after its newline. They need none of the steps. */
+  furtherFrames?: string;
   /** In place of `text`: part of a line that is too long to hold. */
   piece?: Uint8Array;
 }

@@ -47,7 +47,8 @@ export class BrokenRows extends Step {
   push(row: Row): void {
     const { record } = this;
     this.longest = Math.max(this.longest, row.raw.length);
-    const mayGoOn = record && !row.wrapping && !row.followsOmission && this.rows.length < MOST_ROWS;
+    const mayGoOn =
+      record && !row.wrapping && !row.followsOmission && !row.furtherFrames && this.rows.length < MOST_ROWS;
     const glue = mayGoOn && !isBlank(row.text) ? this.glue(record.text, row) : undefined;
     if (record && glue !== undefined) {
       if (this.isSecondFullRow(row)) this.width = row.raw.length;

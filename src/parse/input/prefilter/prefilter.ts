@@ -1,5 +1,6 @@
 import { fromUtf8, LF } from "../../../util/bytes.js";
 import type { Level } from "../../logs/formats/table.js";
+import { JAVA_FRAME_MARK } from "../keywords.js";
 import { CONTEXT_LINES, LAST_LINES, MAX_PROCESSES, TAIL_LINES } from "../limits.js";
 import type { Block } from "../line-blocks.js";
 import { isRoutine, levelOf } from "../routine.js";
@@ -21,6 +22,8 @@ const BLOCK_LIFE_BYTES = 8 * 1024 * 1024;
 const LARGE_BYTES = 2 * 1024 * 1024;
 /** With more processes than this in one stream, routine records are not read as context. */
 const FEW_PROCESSES = 8;
+/** The lines below an exception. They do not use up the context, so its record is read whole. */
+const JAVA_STACK = /^(?:\tat |\t\.{3} \d|Caused by: )/;
 
 type Keep = "with context" | "alone" | undefined;
 
@@ -66,17 +69,22 @@ export class Prefilter extends Step<Block> {
     let hitsIn: LineSearch | undefined;
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
       const recent = this.recentOf(block, start);
-      const isNeeded = this.number++ < OPENING_LINES || hints.needsEveryLine || hints.openDocuments > 0;
+      const number = ++this.number;
+      const isNeeded = number <= OPENING_LINES || hints.needsEveryLine || hints.openDocuments > 0;
       end = block.indexOf(LF, start);
       let keep: Keep = isNeeded || end - start >= MAYBE_CUT_BYTES ? "with context" : undefined;
+      // Most lines of a Java log are frames, so a run of them is taken as one line.
+      const isStack = !keep && !hints.nameColumns && isJavaFrame(block, start);
+      for (; isStack && isJavaFrame(block, end + 1); this.number++) end = block.indexOf(LF, end + 1);
       // Where keywords are dense, most lines are kept unsearched: any of them still has its context after it.
       if (!keep && (recent.owed <= CONTEXT_LINES || this.isCrowded)) {
         if (!hitsIn || !this.search) hitsIn = (this.search ?? this.makeSearch(block)).in(block);
         const hits = hitsIn(start, end);
-        if (hits) keep = this.weigh(hits, recent);
+        if (hits) keep = this.weigh(isStack ? hits.filter((hit) => hit !== JAVA_FRAME_MARK) : hits, recent);
       }
-      const isHandedOn = (keep || recent.owed > 0) && this.offer(fromUtf8(block.subarray(start, end)), keep, recent);
-      if (!isHandedOn) recent.add(block, start, this.number);
+      const isHandedOn =
+        (keep || recent.owed > 0) && this.offer(fromUtf8(block.subarray(start, end)), number, keep, recent);
+      if (!isHandedOn) recent.add(block, start, end, number);
     }
     this.tidy(block.length);
   }
@@ -107,17 +115,19 @@ export class Prefilter extends Step<Block> {
   }
 
   /** Hands on a line that is kept, or is the context after one. Among many processes, a routine record ends that. */
-  private offer(line: string, keep: Keep, recent: RecentLines): boolean {
+  private offer(line: string, number: number, keep: Keep, recent: RecentLines): boolean {
     if (keep) {
-      this.recall(recent, CONTEXT_LINES, CONTEXT_LINES);
+      // An exception's record may begin several causes above.
+      const before = JAVA_STACK.test(line) ? LAST_LINES : CONTEXT_LINES;
+      this.recall(recent, before, before);
       recent.owed = Math.max(recent.owed, keep === "alone" ? 1 : 2 * CONTEXT_LINES);
     } else if (this.isCrowded && recent.handedOn >= CONTEXT_LINES && isRoutine(this.levelOfRaw(line))) {
       recent.owed = 0;
       return false;
     }
-    recent.owed--;
+    if (!JAVA_STACK.test(line)) recent.owed--;
     recent.handedOn++;
-    this.handOn(line, this.number, false);
+    this.handOn(line, number, false);
     return true;
   }
 
@@ -142,7 +152,11 @@ export class Prefilter extends Step<Block> {
 
   /** A return ends a line too, as after a progress bar, but not after the tab that begins a line of a long value. */
   private handOn(line: string, number: number, followsOmission: boolean): void {
-    if (!line.includes("\r")) this.next.push({ text: line, raw: line, number, followsOmission });
+    if (line.includes("\n")) {
+      const frames = line.replaceAll("\r", "");
+      const text = frames.slice(0, frames.indexOf("\n"));
+      this.next.push({ text, raw: text, number, followsOmission, furtherFrames: frames.slice(text.length) });
+    } else if (!line.includes("\r")) this.next.push({ text: line, raw: line, number, followsOmission });
     else {
       const parts = line.split("\r").filter((part) => part !== "");
       const texts = parts.length === 0 || /(?:^|[\s:-])\t/.test(parts[0] ?? "") ? [parts.join(" ")] : parts;
@@ -173,4 +187,9 @@ export class Prefilter extends Step<Block> {
     if (shownByAll.length !== this.shownByAll.length) this.search = undefined;
     this.shownByAll = shownByAll;
   }
+}
+
+/** `\tat a.b.C.run(C.java:1)` */
+function isJavaFrame(block: Uint8Array, at: number): boolean {
+  return block[at] === 0x09 && block[at + 1] === 0x61 && block[at + 2] === 0x74 && block[at + 3] === 0x20;
 }

@@ -1,4 +1,4 @@
-import { fromUtf8, LF } from "../../../util/bytes.js";
+import { fromUtf8 } from "../../../util/bytes.js";
 import { CONTEXT_LINES } from "../limits.js";
 
 /** The latest lines of one process that the prefilter skipped, undecoded, in a ring. */
@@ -13,15 +13,17 @@ export class RecentLines {
   readonly firstHits: string[] = [];
   private blocks: Uint8Array[] = [];
   private readonly starts: number[] = [];
+  private readonly ends: number[] = [];
   private readonly numbers: number[] = [];
 
   /** `size` is a power of two. */
   constructor(readonly size: number) {}
 
-  add(block: Uint8Array, start: number, number: number): void {
+  add(block: Uint8Array, start: number, end: number, number: number): void {
     const slot = this.count++ & (this.size - 1);
     this.blocks[slot] = block;
     this.starts[slot] = start;
+    this.ends[slot] = end;
     this.numbers[slot] = number;
   }
 
@@ -30,7 +32,7 @@ export class RecentLines {
     const lines: { text: string; number: number }[] = [];
     for (let index = this.count - Math.min(most, this.count); index < this.count; index++) {
       const slot = index & (this.size - 1);
-      lines.push({ text: fromUtf8(this.lineIn(slot, 0)), number: this.numbers[slot] as number });
+      lines.push({ text: fromUtf8(this.lineIn(slot)), number: this.numbers[slot] as number });
     }
     this.count = 0;
     this.blocks = [];
@@ -40,15 +42,14 @@ export class RecentLines {
   /** Keeps a process that has gone quiet from holding on to whole blocks. */
   copyLinesUpTo(number: number): void {
     for (let slot = 0; slot < this.blocks.length; slot++) {
-      const block = this.blocks[slot] as Uint8Array;
-      if ((this.numbers[slot] as number) > number || block.indexOf(LF) === block.length - 1) continue;
-      this.blocks[slot] = new Uint8Array(this.lineIn(slot, 1));
-      this.starts[slot] = 0;
+      const isCopy = this.blocks[slot]?.length === this.ends[slot];
+      if (isCopy || (this.numbers[slot] as number) > number) continue;
+      const copy = new Uint8Array(this.lineIn(slot));
+      [this.blocks[slot], this.starts[slot], this.ends[slot]] = [copy, 0, copy.length];
     }
   }
 
-  private lineIn(slot: number, newlines: 0 | 1): Uint8Array {
-    const [block, start] = [this.blocks[slot] as Uint8Array, this.starts[slot]];
-    return block.subarray(start, block.indexOf(LF, start) + newlines);
+  private lineIn(slot: number): Uint8Array {
+    return (this.blocks[slot] as Uint8Array).subarray(this.starts[slot], this.ends[slot]);
   }
 }

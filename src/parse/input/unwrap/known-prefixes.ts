@@ -29,7 +29,7 @@ const PREFIXES = Object.values({
 }).map((source) => new RegExp(String.raw`^${source}(?:[ \t]|$)`));
 
 export function withoutKnownPrefix(text: string): Unwrapped | undefined {
-  if (text.startsWith("{")) return undefined;
+  if (text.startsWith("{") || text.startsWith("\t")) return undefined;
   for (const prefix of PREFIXES) {
     const match = prefix.exec(text);
     if (!match?.groups) continue;
