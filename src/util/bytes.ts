@@ -1,4 +1,6 @@
-export const [LF, CR] = [0x0a, 0x0d];
+// The bundler inlines plain constants like these. Any other import is a call, which a loop over bytes would feel.
+export const LF = 0x0a;
+export const CR = 0x0d;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });

@@ -1,10 +1,12 @@
 import { localInputs, NODE_HOST } from "../../collect/files/index.js";
 import { diagnose } from "../../engine.js";
-import { limitHeapGrowth } from "../../util/garbage.js";
 import { defineCommand, REPORT_FLAGS } from "../command.js";
 import { interruptSignal } from "../interrupt.js";
 import { printReport } from "../output.js";
 import { type Progress, startProgress } from "../progress.js";
+
+/** A paste is over before this, and does not wait for node:v8 to load. */
+const UPDATES_OF_LARGE_INPUT = 8;
 
 export default defineCommand({
   name: "analyze",
@@ -25,14 +27,15 @@ export default defineCommand({
     as: { type: "string", describe: "The account that the process acts as; -o rbac grants to no other" },
   },
   async run({ flags, operands, rest, command }): Promise<void> {
-    limitHeapGrowth();
     const prompt = (text: string): void => void process.stderr.write(text);
     const inputs = localInputs([...operands, ...rest], { prompt, interrupt: interruptSignal });
+    let updates = 0;
     let spinner: Progress | undefined;
     // Started by the first bytes, so that no spinner runs over the paste prompt.
     const progress = (text: string): void => {
       spinner ??= startProgress(text);
       spinner.update(text);
+      if (++updates === UPDATES_OF_LARGE_INPUT) void import("../../util/garbage.js").then((it) => it.limitHeapGrowth());
     };
     const diagnosis = await diagnose(inputs, { ...NODE_HOST, progress }).finally(() => spinner?.stop());
     await printReport(

@@ -3,7 +3,7 @@ import { toUtf8 } from "../../../util/bytes.js";
 const GRAM = 4;
 /** Wherever a literal of this length lies, it covers at least three bytes of an aligned word. */
 const MIN_LONG_BYTES = 5;
-const HASH_BITS = 18;
+const HASH_BITS = 17;
 const SAMPLE_BYTES = 16 * 1024;
 const EVERY_BYTE = Array.from({ length: 256 }, (_, byte) => byte);
 
@@ -56,10 +56,10 @@ export class LiteralSearch {
     let index = -1;
     const places = short.map(() => -1);
     let nearest = -1;
+    const hits: string[] = [];
 
     return (start, end) => {
       if (nearest >= end) return undefined;
-      const hits: string[] = [];
       if (index < (start + lead) >> 2) index = skip(slots, words, (start + lead) >> 2);
       // A word with two bytes or more from the line's end on is not covered by a literal of this line.
       for (; index * GRAM - lead < end - 2; index = skip(slots, words, index + 1)) {
@@ -75,7 +75,7 @@ export class LiteralSearch {
         places[pass] = at;
         if (at < nearest) nearest = at;
       }
-      return hits.length > 0 ? hits : undefined;
+      return hits.length > 0 ? hits.splice(0) : undefined;
     };
   }
 
