@@ -37,6 +37,16 @@ describe("a broken record", () => {
     expect(texts(text(["k8s W failed to list:", "      | not found"]))).toEqual(["k8s W failed to list: not found"]);
   });
 
+  test("is joined after its header, and inside an open bracket", () => {
+    const rows = [
+      klog(1, "").trimEnd(),
+      "a.io/cache/informers.go:225:",
+      "Failed to watch *v1.Pod: unknown (get",
+      "pods)",
+    ];
+    expect(texts(text(rows))).toEqual([rows.join(" ")]);
+  });
+
   test("is joined where a person broke it", () => {
     const rows = [
       "level=error ts=2026-01-15T09:00:01Z caller=klog.go:116",

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { rawSpellings } from "../../src/parse/input/keywords.js";
+import { keywordTest, rawSpellings } from "../../src/parse/input/keywords.js";
 import { MAX_JSON_DEPTH, MAX_LINE_BYTES, MAX_PROCESSES } from "../../src/parse/input/limits.js";
 import { LiteralSearch } from "../../src/parse/input/prefilter/literal-search.js";
 import { KEYWORDS } from "../../src/parse/keywords.js";
@@ -195,4 +195,12 @@ test.each([
       .lines.map(({ text, number }) => [number - before.length, text])
       .filter(([number]) => number > 0);
   for (const sizes of [[1 << 20], [333]]) expect(read(noise(0, 400), sizes)).toEqual(read([], sizes));
+});
+
+test("the test for many keywords agrees with a plain search", () => {
+  const hasKeyword = keywordTest(KEYWORDS);
+  for (const keyword of KEYWORDS) {
+    for (const line of [keyword, `é– ${keyword}`, `${keyword} x`, keyword.slice(1), keyword.slice(0, -1)])
+      expect(hasKeyword(line), line).toBe(KEYWORDS.some((it) => line.includes(it)));
+  }
 });

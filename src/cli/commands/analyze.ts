@@ -5,8 +5,8 @@ import { interruptSignal } from "../interrupt.js";
 import { printReport } from "../output.js";
 import { type Progress, startProgress } from "../progress.js";
 
-/** A paste is over before this, and does not wait for node:v8 to load. */
-const UPDATES_OF_LARGE_INPUT = 8;
+/** Progress is reported for each chunk. A paste is over before this many, and does not wait for node:v8 to load. */
+const CHUNKS_PER_COLLECTION = 16;
 
 export default defineCommand({
   name: "analyze",
@@ -29,13 +29,14 @@ export default defineCommand({
   async run({ flags, operands, rest, command }): Promise<void> {
     const prompt = (text: string): void => void process.stderr.write(text);
     const inputs = localInputs([...operands, ...rest], { prompt, interrupt: interruptSignal });
-    let updates = 0;
+    let chunks = 0;
     let spinner: Progress | undefined;
     // Started by the first bytes, so that no spinner runs over the paste prompt.
     const progress = (text: string): void => {
       spinner ??= startProgress(text);
       spinner.update(text);
-      if (++updates === UPDATES_OF_LARGE_INPUT) void import("../../util/garbage.js").then((it) => it.limitHeapGrowth());
+      if (++chunks % CHUNKS_PER_COLLECTION === 0)
+        void import("../../util/garbage.js").then((it) => it.freeUsedChunks());
     };
     const diagnosis = await diagnose(inputs, { ...NODE_HOST, progress }).finally(() => spinner?.stop());
     await printReport(

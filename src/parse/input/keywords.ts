@@ -1,5 +1,3 @@
-import { escapeRegExp } from "../../util/words.js";
-
 export type KeywordTest = (text: string) => boolean;
 
 export const JAVA_FRAME_MARK = ".java:";
@@ -12,22 +10,53 @@ const TABS = ["\t", "\\t", "\\\\t", "\\\\\\\\t", "\\u0009", "#011"];
 const SHORTEST_RARE = 7;
 const CODED_BY_SOME_WRAPPERS = [..."<>&'="];
 
-/** Compiling a pattern of hundreds of keywords takes longer than looking for each in this many lines. */
-const LINES_BEFORE_COMPILING = 100;
+/** So few keywords are faster to look for one by one. */
+const FEW_KEYWORDS = 48;
+const KEY_CHARS = 5;
+const KEY_BITS = 3;
+const KEY_MASK = (1 << (KEY_CHARS * KEY_BITS)) - 1;
 
+const tests = new WeakMap<readonly string[], KeywordTest>();
+
+/** A regular expression of hundreds of keywords is slow to compile and to run, so they are found by a rolling hash. */
 export function keywordTest(keywords: readonly string[]): KeywordTest {
-  let lines = 0;
-  let pattern: RegExp | undefined;
+  if (keywords.length <= FEW_KEYWORDS) return (text) => keywords.some((keyword) => text.includes(keyword));
+  const test = tests.get(keywords) ?? hashedTest(keywords);
+  tests.set(keywords, test);
+  return test;
+}
+
+function hashedTest(keywords: readonly string[]): KeywordTest {
+  const short = keywords.filter(({ length }) => length < KEY_CHARS);
+  // By the hash of their first characters: where in `groups` the keywords are, or 0.
+  const slots = new Uint16Array(KEY_MASK + 1);
+  const groups: string[][] = [[]];
+  for (const keyword of keywords.filter(({ length }) => length >= KEY_CHARS)) {
+    let key = 0;
+    for (let at = 0; at < KEY_CHARS; at++) key = rolled(key, keyword.charCodeAt(at));
+    slots[key] ||= groups.push([]) - 1;
+    groups[slots[key] as number]?.push(keyword);
+  }
   return (text) => {
-    if (lines++ < LINES_BEFORE_COMPILING) return keywords.some((keyword) => text.includes(keyword));
-    pattern ??= new RegExp(keywords.map(escapeRegExp).join("|") || "(?!)");
-    return pattern.test(text);
+    for (let at = 0, key = 0; at < text.length; at++) {
+      key = rolled(key, text.charCodeAt(at));
+      if (slots[key] === 0) continue;
+      for (const keyword of groups[slots[key] as number] as string[])
+        if (text.startsWith(keyword, at + 1 - KEY_CHARS)) return true;
+    }
+    return short.some((keyword) => text.includes(keyword));
   };
+}
+
+/** A character is shifted out of the key after `KEY_CHARS` more. */
+function rolled(key: number, code: number): number {
+  return ((key << KEY_BITS) ^ code) & KEY_MASK;
 }
 
 /** What to search raw bytes for, so that the keywords are found inside JSON and CSV strings too. */
 export function rawSpellings(keywords: readonly string[]): string[] {
-  const holdsAnother = (keyword: string): boolean => keywords.some((it) => it !== keyword && keyword.includes(it));
+  const hasKeyword = keywordTest(keywords);
+  const holdsAnother = (keyword: string): boolean => hasKeyword(keyword.slice(1)) || hasKeyword(keyword.slice(0, -1));
   return keywords.filter((keyword) => !holdsAnother(keyword)).flatMap(spellingsOf);
 }
 

@@ -20,6 +20,8 @@ const OWN_LINE =
   /^(?:[[{]$|Trace\[\d|[Ee]rror: |Usage:|exit status |make(?:\[\d+\])?: |[$#%➜❯]\s|==> |\*\*|\[[+-]\]| *[-+~] {2}|\t| >|\.\.\.(?:$|[\w ])|…|.{0,24}\d\d:\d\d:\d\d)/;
 // ... cannot list resource "pods" in
 const MID_SENTENCE = /(?:[ ,:=]| (?:a|an|at|by|cannot|for|from|in|is|of|on|the|to|with))$/;
+// E0115 09:00:00.000000 1 reflector.go:320]        ... unknown (get
+const LACKS_WORDS = /\.go:\d{1,6}\]$| \((?:get|list|watch|post|put)$/;
 // The `2 +0x1d` of `main.go:42 +0x1d`
 const END_OF_LOCATION = /^[\da-fx +]+$/;
 /** Some viewers draw a bar before the further rows of a line. */
@@ -87,7 +89,8 @@ export class BrokenRows extends Step {
     if (formatOf(text) || formatOf(record)?.continuedBy?.test(text)) return undefined;
     if (isFrameLocation(text) || isFrameFunction(text))
       return endsInQuotes(record) && text.includes('"') ? "" : undefined;
-    const isBetweenWords = MID_SENTENCE.test(record.slice(-8)) || NEXT_FIELD.test(text);
+    const isBetweenWords =
+      MID_SENTENCE.test(record.slice(-8)) || NEXT_FIELD.test(text) || LACKS_WORDS.test(record.slice(-40));
     if (!isBetweenWords && !endsInQuotes(record)) return this.isAtUsualEdge(last) ? "" : undefined;
     const lostSpace = (isBetweenWords || WHOLE_WORD.test(text)) && !record.endsWith(" ") && !text.startsWith(" ");
     return lostSpace ? " " : "";

@@ -4,7 +4,7 @@ const GRAM = 4;
 /** Wherever a literal of this length lies, it covers at least three bytes of an aligned word. */
 const MIN_LONG_BYTES = 5;
 const HASH_BITS = 17;
-const SAMPLE_BYTES = 16 * 1024;
+const SAMPLE_BYTES = 8 * 1024;
 const EVERY_BYTE = Array.from({ length: 256 }, (_, byte) => byte);
 
 /** A place in a literal from which the rest of it is confirmed. */
@@ -24,9 +24,9 @@ interface Census {
 export type LineSearch = (start: number, end: number) => string[] | undefined;
 
 /**
- * Finds many literals in one pass over aligned 32-bit words. Each literal enters four consecutive 4-grams into a table,
- * so wherever it lies, one of them is a word. It enters those that are rarest in a sample of the input, which changes
- * the speed but never the result.
+ * Finds many literals in one pass over aligned 32-bit words. For each of the four ways in which a literal can lie across
+ * words, it enters one of those words into a table. It enters the one that is rarest in a sample of the input, which
+ * changes the speed but never the result.
  */
 export class LiteralSearch {
   /** By the hash of a word: where in `long` the anchors are that are found from it, or 0. */
@@ -82,12 +82,14 @@ export class LiteralSearch {
   private enterLong(literal: string, bytes: Uint8Array, seen: Census): void {
     // The first and the last gram reach one byte beyond the literal, where any byte may stand.
     const reach = bytes.length < 2 * GRAM - 1 ? 1 : 0;
-    const grams = Array.from({ length: bytes.length - GRAM + 1 + 2 * reach }, (_, at) => slotsAt(bytes, at - reach));
-    const costs = grams.map((slots) => slots.reduce((sum, slot) => sum + 1 + (seen.slots.get(slot) ?? 0) * 256, 0));
-    const start = cheapest(costs.slice(GRAM - 1).map((_, at) => costs.slice(at, at + GRAM).reduce((a, b) => a + b)));
-    for (const [index, slots] of grams.slice(start, start + GRAM).entries()) {
-      const anchor = { literal, bytes, offset: start + index - reach };
-      for (const slot of slots) {
+    const costOf = (slots: number[]): number =>
+      slots.reduce((sum, slot) => sum + 1 + (seen.slots.get(slot) ?? 0) * 256, 0);
+    for (let phase = 0 - reach; phase < GRAM - reach; phase++) {
+      const choices: number[][] = [];
+      for (let at = phase; at + GRAM <= bytes.length + reach; at += GRAM) choices.push(slotsAt(bytes, at));
+      const choice = cheapest(choices.map(costOf));
+      const anchor = { literal, bytes, offset: phase + choice * GRAM };
+      for (const slot of choices[choice] ?? []) {
         this.slots[slot] ||= this.long.push([]) - 1;
         this.long[this.slots[slot]]?.push(anchor);
       }
@@ -155,8 +157,9 @@ function slotsAt(bytes: Uint8Array, at: number): number[] {
 
 function census(sample: Uint8Array): Census {
   const seen: Census = { slots: new Map(), bytes: new Uint32Array(256) };
+  const view = new DataView(sample.buffer, sample.byteOffset, sample.length);
   for (let at = 0; at + GRAM <= sample.length; at++) {
-    const [slot = 0] = slotsAt(sample, at);
+    const slot = hash(view.getInt32(at, true));
     seen.slots.set(slot, (seen.slots.get(slot) ?? 0) + 1);
     (seen.bytes[sample[at] as number] as number)++;
   }
