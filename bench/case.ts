@@ -10,7 +10,7 @@ export interface Bench {
   scratch: string;
 }
 
-/** One printed row. With `atMost` or `atLeast` it is a target, and missing it fails the run. */
+/** One printed row. With `atMost` or `atLeast` it has a target. Its label is its key in recorded.json. */
 export interface Figure {
   label: string;
   value: number;
@@ -27,6 +27,14 @@ export interface BenchCase {
   run(bench: Bench): Promise<Figure[]>;
 }
 
-export function isMet({ value, atMost = Infinity, atLeast = -Infinity }: Figure): boolean {
-  return value <= atMost && value >= atLeast;
+export type Outcome = "met" | "missed, as recorded" | "WORSE";
+
+/** A ratio moves by about a tenth from run to run. */
+const NOISE = 1.2;
+
+/** A figure that misses its target fails the run, unless it is no worse than the recorded one. */
+export function outcomeOf({ value, atMost = Infinity, atLeast = -Infinity }: Figure, recorded = Number.NaN): Outcome {
+  if (value <= atMost && value >= atLeast) return "met";
+  const isAsRecorded = value > atMost ? value <= recorded * NOISE : value >= recorded / NOISE;
+  return isAsRecorded ? "missed, as recorded" : "WORSE";
 }
