@@ -70,6 +70,7 @@ test("a standby may write the lease that it has only read so far", async () => {
   const verbsOf = async (it) => objectsIn(await roleOf([], { requests: [it] }))[0].rules[0].verbs;
   expect(await verbsOf(read)).toEqual(["get"]);
   expect(await verbsOf({ ...read, isElection: true })).toEqual(["get", "create", "update"]);
+  expect(await verbsOf({ ...read, isElection: true, verb: "patch" })).toEqual(["get", "create", "update", "patch"]);
 });
 
 test("a write is offered for each namespace that is watched, and for no resource that is not", async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { traitsOf } from "../../src/collect/recorder/proxy/headers.js";
 import { Sequencer } from "../../src/parse/traffic/sequencer.js";
 import {
   AGENT,
@@ -250,4 +251,20 @@ describe("in a recording", () => {
     expect(refused(denial)).toEqual(["api-error forbidden"]);
     expect(refused('pods "web" is forbidden: exceeded quota: compute')).toEqual([]);
   });
+});
+
+test("an informer that asks for metadata alone is not the twin of a full one", () => {
+  const listAt = (at, traits) =>
+    recorded(at, "GET", PODS + LIST, [at + 0.1, "complete"]).map((text) =>
+      JSON.stringify({ ...JSON.parse(text), ...traits }),
+    );
+  const accept = "application/vnd.kubernetes.protobuf;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+  const lists = [listAt(0, traitsOf({ accept: "application/json" })), listAt(0.2, traitsOf({ accept }))];
+  const started = factsOf(lists).flatMap(({ statement: it }) =>
+    it.event === "started" ? [[it.instance, it.target.metadataOnly]] : [],
+  );
+  expect(started).toEqual([
+    [0, undefined],
+    [0, true],
+  ]);
 });

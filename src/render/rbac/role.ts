@@ -60,7 +60,7 @@ export function toRole({ processes, verdict }: Report): string {
 
 function rightsFor(request: RequestKind, readLeases: RequestKind[]): Right[] {
   const { group, resource, namespace, name = "" } = request;
-  const verbs = COMPANIONS.find(([applies]) => applies(request))?.[1] ?? [request.verb];
+  const verbs = [request.verb, ...COMPANIONS.flatMap(([applies, more]) => (applies(request) ? more : []))];
   // A write is held to its own lease where it would otherwise reach one that is only read. RBAC cannot name a create.
   const isBesideReadLease = isLease(request) && readLeases.some((lease) => lease.namespace === namespace);
   const isNamed = (verb: string): boolean =>
