@@ -57,7 +57,7 @@ export interface LinkFailure {
 }
 
 /** What the response said. The recorder reads bodies; an audit log knows little more than the status. */
-export interface Outcome {
+export interface ResponseSummary {
   status?: number;
   /** The message of the server's Status. */
   reason?: string;
@@ -80,7 +80,7 @@ export interface Outcome {
 /** `started`: the response's headers were sent. `listed`: a streamed list's closing bookmark was. */
 export type Stage = "received" | "started" | "listed" | "complete";
 
-export interface RecordedRequest extends RequestTraits, Outcome {
+export interface RecordedRequest extends RequestTraits, ResponseSummary {
   event: Stage;
   id: number;
   method: string;

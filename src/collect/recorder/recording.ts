@@ -1,6 +1,13 @@
 import { objectKey, readApiCall } from "../../kube/paths.js";
 import type { ByteSink, Micros } from "../../model/evidence.js";
-import type { ApiCall, Outcome, RecordedEvent, RequestTraits, ResourceRef, Stage } from "../../model/traffic.js";
+import type {
+  ApiCall,
+  RecordedEvent,
+  RequestTraits,
+  ResourceRef,
+  ResponseSummary,
+  Stage,
+} from "../../model/traffic.js";
 import { BoundedMap } from "../../util/bounded-map.js";
 import { type BodyReader, type ResponseHead, readBody } from "./bodies/index.js";
 import type { Summary } from "./bodies/scanner.js";
@@ -17,7 +24,7 @@ export interface Exchange {
   respond(head: ResponseHead): void;
   data(chunk: Buffer): void;
   /** Only the first call counts. */
-  finish(outcome?: Pick<Outcome, "status" | "reason" | "abandoned">): void;
+  finish(outcome?: Pick<ResponseSummary, "status" | "reason" | "abandoned">): void;
 }
 
 /** Writes the traffic that passes the proxy as JSON lines. */
@@ -37,7 +44,7 @@ export class Recording {
     const call = readApiCall(method, uri);
     const { ref, verb } = call;
     const request = { id: ++this.requests, method, uri: recordedUri(call, uri), ...traits, receivedAt: now() };
-    const record = (event: Stage, outcome: Outcome | Promise<Outcome>): void =>
+    const record = (event: Stage, outcome: ResponseSummary | Promise<ResponseSummary>): void =>
       this.write(Promise.resolve(outcome).then((known) => ({ event, ...request, ...known })));
     if (verb === "delete" && ref && !ref.subresource) this.deletes.set(objectKey(ref), ref);
     this.write({ event: "received", ...request }, request.receivedAt);

@@ -2,10 +2,10 @@ import type { Micros } from "../../model/evidence.js";
 import type {
   ApiCall,
   Impersonation,
-  Outcome,
   RecordedClock,
   RequestTraits,
   ResourceRef,
+  ResponseSummary,
   Stage,
 } from "../../model/traffic.js";
 import { SECOND } from "../../util/time.js";
@@ -23,7 +23,7 @@ export interface Moment {
 }
 
 /** One stage of one request. */
-export interface Request extends ApiCall, RequestTraits, Outcome, Moment {
+export interface Request extends ApiCall, RequestTraits, ResponseSummary, Moment {
   type: "request";
   id: string;
   stage: Stage;
@@ -70,7 +70,7 @@ export function isAcceptedWrite(request: Request): boolean {
   return !HOUSEKEEPING_GROUPS.has(ref.group) && ref.resource !== "events" && ref.subresource !== "token";
 }
 
-export function succeeded({ status, link }: Outcome): boolean {
+export function succeeded({ status, link }: ResponseSummary): boolean {
   return link === undefined && status !== undefined && status < 400;
 }
 

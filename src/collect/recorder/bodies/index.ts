@@ -1,5 +1,5 @@
 import { createGunzip } from "node:zlib";
-import type { ApiCall, Outcome } from "../../../model/traffic.js";
+import type { ApiCall, ResponseSummary } from "../../../model/traffic.js";
 import { json } from "./json.js";
 import { protobuf } from "./protobuf.js";
 import type { Encoding, Scanner, Summary } from "./scanner.js";
@@ -10,7 +10,7 @@ const LARGEST_OBJECT = 4 * 1024 * 1024;
 const LONGEST_REASON = 1000;
 const GUNZIP_CHUNK = 256 * 1024;
 
-type Names = NonNullable<Outcome["lacks"]>;
+type Names = NonNullable<ResponseSummary["lacks"]>;
 
 export interface ResponseHead {
   status: number;
@@ -25,14 +25,14 @@ export interface Interest {
   wantsObject: boolean;
   /** Deleted objects to look for in a list. */
   sought: Names;
-  listed(outcome: Outcome): void;
+  listed(outcome: ResponseSummary): void;
   grew(): void;
   deleted(object: Summary): void;
 }
 
 export interface BodyReader {
   write(chunk: Buffer): void;
-  end(): Promise<Outcome>;
+  end(): Promise<ResponseSummary>;
 }
 
 /** Reads a copy of the body, so nothing here can delay or change what the program gets. */
@@ -45,7 +45,7 @@ export function readBody(head: ResponseHead, interest: Interest): BodyReader | u
   const drained = new Promise((resolve) => gunzip.on("end", resolve).on("error", resolve));
   return {
     write: (chunk) => void gunzip.write(chunk),
-    async end(): Promise<Outcome> {
+    async end(): Promise<ResponseSummary> {
       gunzip.end();
       await drained;
       return scanner.result();
@@ -76,7 +76,7 @@ function scanList(encoding: Encoding, { sought, call }: Interest): Scanner {
       list.write(chunk);
       search.write(chunk);
     },
-    result(): Outcome {
+    result(): ResponseSummary {
       const outcome = list.result();
       const isWhole = !outcome.more && !call.options?.continued;
       return { ...outcome, bytes, lacks: isWhole ? search.lacks() : undefined };
@@ -107,7 +107,7 @@ function searchFor(sought: Names, encoding: Encoding): { write(chunk: Buffer): v
   };
 }
 
-function scanWhole(read: (body: Buffer) => Outcome): Scanner {
+function scanWhole(read: (body: Buffer) => ResponseSummary): Scanner {
   const chunks: Buffer[] = [];
   let size = 0;
   return {

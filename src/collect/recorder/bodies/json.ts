@@ -1,4 +1,4 @@
-import type { Outcome } from "../../../model/traffic.js";
+import type { ResponseSummary } from "../../../model/traffic.js";
 import { parseJson } from "../../../util/json.js";
 import { numberOf, objectOf, textOf, textsOf } from "../../../util/json-values.js";
 import { type Encoding, hasBytesAt, kindOfObjects, type Scanner, type Summary } from "./scanner.js";
@@ -59,7 +59,7 @@ class ListScanner implements Scanner {
     for (let at = 0; at < chunk.length; ) at = this.inArray ? this.skipArray(chunk, at) : this.keepOutline(chunk, at);
   }
 
-  result(): Outcome {
+  result(): ResponseSummary {
     const { kind, metadata } = objectOf(parseJson(Buffer.from(this.outline).toString()));
     return {
       kind: kindOfObjects(textOf(kind)?.replace(/List$/, "")),

@@ -1,4 +1,4 @@
-import type { Outcome } from "../../../model/traffic.js";
+import type { ResponseSummary } from "../../../model/traffic.js";
 import { type Encoding, hasBytesAt, kindOfObjects, type Scanner, type Summary } from "./scanner.js";
 
 /** Field numbers, from the generated.proto files of apimachinery and of the coordination API. */
@@ -67,7 +67,7 @@ function summarize(object: Buffer): Summary {
 
 /** Steps from one item's header to the next, without looking inside. */
 class ListScanner implements Scanner {
-  private readonly outcome: Outcome & { objects: number } = { objects: 0 };
+  private readonly outcome: ResponseSummary & { objects: number } = { objects: 0 };
   private skip = PREFIX;
   private held = NOTHING;
   private inList = false;
@@ -80,7 +80,7 @@ class ListScanner implements Scanner {
     this.held = buffer.length - at > LARGEST_HEADER ? NOTHING : Buffer.from(buffer.subarray(at));
   }
 
-  result(): Outcome {
+  result(): ResponseSummary {
     return this.outcome;
   }
 

@@ -1,9 +1,9 @@
-import type { Outcome } from "../../../model/traffic.js";
+import type { ResponseSummary } from "../../../model/traffic.js";
 
 /** Reads a response's body as it passes, and keeps only what it learns. */
 export interface Scanner {
   write(chunk: Buffer): void;
-  result(): Outcome;
+  result(): ResponseSummary;
 }
 
 /** The little that the recorder reads of an object or a Status. */

@@ -1,4 +1,4 @@
-import type { Outcome } from "../../../model/traffic.js";
+import type { ResponseSummary } from "../../../model/traffic.js";
 import { type Encoding, Finder, kindOfObjects, type Scanner, type Summary } from "./scanner.js";
 
 const END_OF_LIST = Buffer.from("k8s.io/initial-events-end");
@@ -7,7 +7,7 @@ const LARGEST_EVENT = 32 * 1024 * 1024;
 
 export interface WatchListener {
   /** The bookmark that ends a streamed list has come. */
-  listed(outcome: Outcome): void;
+  listed(outcome: ResponseSummary): void;
   /** More objects of a streamed list have come. */
   grew(): void;
   deleted(object: Summary): void;
@@ -23,7 +23,7 @@ export class WatchScanner implements Scanner {
   private objects = 0;
   private bytes = 0;
   private kind: string | undefined;
-  private streamError: Outcome["streamError"];
+  private streamError: ResponseSummary["streamError"];
 
   constructor(
     private readonly encoding: Encoding,
@@ -47,7 +47,7 @@ export class WatchScanner implements Scanner {
     if (this.listing && this.objects > before) this.listener.grew();
   }
 
-  result(): Outcome {
+  result(): ResponseSummary {
     return { kind: this.kind, streamError: this.streamError };
   }
 
@@ -93,7 +93,7 @@ export class OpaqueWatchScanner implements Scanner {
     else this.listener.grew();
   }
 
-  result(): Outcome {
+  result(): ResponseSummary {
     return {};
   }
 }

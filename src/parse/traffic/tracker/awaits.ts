@@ -5,7 +5,7 @@ import type { ResourceRef } from "../../../model/traffic.js";
 import { BoundedMap } from "../../../util/bounded-map.js";
 import { SECOND } from "../../../util/time.js";
 import { type ClockMark, type Deletion, type Moment, type Request, roundedSeconds, succeeded } from "../request.js";
-import { describeRef, type Say, targetOf } from "./say.js";
+import { describeRef, listScopeOf, type Say } from "./say.js";
 
 type Sign = Extract<Statement, { type: "await" }>["sign"];
 
@@ -145,7 +145,7 @@ export class Awaits {
     const { ref } = pending;
     const seconds = roundedSeconds(since, now.time);
     const text = `delete ${describeRef(ref)}: ${describe(sign, pending)}; then nothing for ${seconds}s`;
-    this.say({ type: "await", sign, target: targetOf(ref), name: ref.name, seconds }, now, text);
+    this.say({ type: "await", sign, target: listScopeOf(ref), name: ref.name, seconds }, now, text);
   }
 }
 

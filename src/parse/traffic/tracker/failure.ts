@@ -5,14 +5,14 @@ import { STATUSES } from "../../errors/statuses.js";
 import { readQualifiedResource } from "../../errors/target.js";
 import { isFinal } from "../agent.js";
 import { listsOrWatches, type Request } from "../request.js";
-import { resourceOf, targetOf } from "./say.js";
+import { listScopeOf, resourceOf } from "./say.js";
 
 /** A request that its caller drops sooner was cancelled. Leader election allows each 5 s by default. */
 const SHORTEST_DEADLINE = 2 * SECOND;
 
 /** Why a request failed, if it did. */
 export function failureOf(request: Request): Failure | undefined {
-  const target = request.ref && targetOf(request.ref);
+  const target = request.ref && listScopeOf(request.ref);
   if (request.link)
     return { ...request.link, reason: classifyFailure(request.link.text).reason, target, ownServer: true };
   const { status, reason } = request.streamError ?? request;

@@ -4,7 +4,7 @@ import type { ResourceRef } from "../../../model/traffic.js";
 import { BoundedMap } from "../../../util/bounded-map.js";
 import type { Request, Traffic } from "../request.js";
 import type { TrackedInformer } from "./informer.js";
-import { type Say, targetOf } from "./say.js";
+import { listScopeOf, type Say } from "./say.js";
 import { TargetGroup } from "./target-group.js";
 
 const MOST_TARGETS = 4096;
@@ -86,7 +86,7 @@ export class Informers {
   private groupOf(request: Request, ref: ResourceRef): TargetGroup {
     const key = keyOf(request, ref);
     const { labelSelector, fieldSelector } = request.options ?? {};
-    const target = { ...targetOf(ref), labelSelector, fieldSelector, metadataOnly: request.metadataOnly };
+    const target = { ...listScopeOf(ref), labelSelector, fieldSelector, metadataOnly: request.metadataOnly };
     const make = (): TargetGroup => new TargetGroup(key, target, this.limit.sayFor(key));
     return this.groups.touch(`${request.caller?.replica}\n${key}`, make);
   }

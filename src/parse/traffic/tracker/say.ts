@@ -5,7 +5,7 @@ import type { Moment, Request } from "../request.js";
 /** States a fact, with the quote that a report shows for it. */
 export type Say = (statement: Statement, place: Moment, text: string) => void;
 
-export function targetOf({ group, version, resource, namespace }: ResourceRef): ListScope {
+export function listScopeOf({ group, version, resource, namespace }: ResourceRef): ListScope {
   return { group, version, resource, namespace };
 }
 
