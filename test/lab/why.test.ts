@@ -56,7 +56,7 @@ describe.concurrent("why finds", () => {
       return stderr;
     };
     context.expect(await errorOf("confgmap/web")).toMatch(/no resource type "confgmap"; did you mean configmaps\?/);
-    context.expect(await errorOf("cm", "wev", "-n", namespace)).toMatch(/"wev" not found .*did you mean web\?/);
+    context.expect(await errorOf("cm", "wbe", "-n", namespace)).toMatch(/"wbe" not found .*did you mean web\?/);
     context.expect(await errorOf("cm/web", "-n", "default")).toMatch(/one of that name with -n /);
   });
 });

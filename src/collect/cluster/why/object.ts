@@ -114,7 +114,8 @@ function aliasesOf(served: ServedResource, { aliases }: Discovery): string[] {
 
 /** Those with a name that is a typing error away, or that begins with the word. The closest come first. */
 function nearest<T>(word: string, candidates: readonly T[], namesOf: (candidate: T) => string[]): T[] {
-  const allowed = Math.max(word.length > 2 ? 1 : 0, Math.round(word.length / 3));
+  // Two letters that change places are two edits.
+  const allowed = Math.max(word.length > 2 ? 2 : 0, Math.round(word.length / 3));
   const distanceOf = (name: string): number =>
     Math.min(distance(word, name), name.startsWith(word) ? allowed : Infinity);
   return candidates
