@@ -54,7 +54,7 @@ interface Block {
   indent: number;
   /** Every value is secret, and not only base64. */
   isText: boolean;
-  /** The indentation of the last entry, if it was masked. Deeper lines continue its value. */
+  /** The indentation of the last entry, if its value may go on in deeper lines. */
   entryIndent?: number;
   otherLines: number;
 }
@@ -140,7 +140,7 @@ export class SecretDataMasker {
     const value = line.slice(head.length + entry.length);
     const { end, text } = maskEntries(line, head.length, block.isText);
     const startsLines = /^[|>][+\d-]{0,2}\r?$/.test(value);
-    Object.assign(block, { otherLines: 0, entryIndent: startsLines || text.includes(MASK) ? indent : undefined });
+    Object.assign(block, { otherLines: 0, entryIndent: startsLines || block.isText ? indent : undefined });
     if (startsLines) return line;
     if (end === head.length && !block.isText) this.block = undefined;
     // In YAML, text with no quotes goes on to the end of the line.
