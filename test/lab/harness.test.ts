@@ -93,7 +93,7 @@ describe.concurrent("as a local command", () => {
   });
 
   test("its mended twin asks only once", async ({ expect, onTestFinished }) => {
-    const { code, gets } = await runToEnd("delete-race-mended", {}, onTestFinished);
+    const { code, gets } = await runToEnd("delete-race-fixed", {}, onTestFinished);
     expect(code).toBe(0);
     await expect.poll(gets, { timeout: 30_000 }).toHaveLength(1);
   });

@@ -45,7 +45,7 @@ func deleteWithRace(ctx context.Context) {
 	d.run(ctx)
 }
 
-func deleteMended(ctx context.Context) {
+func deleteFixed(ctx context.Context) {
 	d := newDeletion(storage.WithResource("volumes"), true)
 	d.createVolume(ctx)
 	d.factory.Start(ctx.Done())

@@ -91,7 +91,7 @@ var scenarios = map[string]func(context.Context){
 
 	"delete-race":      asCommand(deleteWithRace),
 	"delete-race-real": asCommand(deleteHeldWithRace),
-	"delete-mended":    asCommand(deleteMended),
+	"delete-fixed":     asCommand(deleteFixed),
 	"delete-held":      asCommand(deleteHeld),
 	"bulk-list":        asCommand(listInBulk),
 }

@@ -17,10 +17,10 @@ export const COMMAND_PATIENTS: Patient[] = [
     shown: { log: /Waiting for the deletion/ },
   },
   {
-    name: "delete-race-mended",
+    name: "delete-race-fixed",
     summary: "The same traffic, but 'deleted' is one-way and the informer starts through its factory",
     eras: ERAS,
-    scenario: "delete-mended",
+    scenario: "delete-fixed",
     expected: { verdict: "healthy" },
     needs: ["wire"],
     rights: VOLUMES,
