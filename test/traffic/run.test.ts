@@ -159,6 +159,13 @@ test("output with no newline is handed on in pieces of a bounded size", async ()
   expect(lengths.reduce((sum, length) => sum + length - 1, 0)).toBe(20e6);
 });
 
+test("of such a piece, only the start is evidence", async () => {
+  const saved = join(scratchDirectory(), "saved");
+  await (await start(["--save", saved], node("process.stdout.write(Buffer.alloc(10e6, 97))"))).done;
+  const { length } = readFileSync(join(saved, "01-output.txt"));
+  expect([length > 0, length < 1e6]).toEqual([true, true]);
+});
+
 test("the kubeconfig is its owner's alone, keeps the context and namespace, and holds no credential of the user's", async () => {
   const show = `const { KUBECONFIG } = process.env, mode = (path) => (fs.statSync(path).mode & 0o777).toString(8);
     console.log("modes", mode(KUBECONFIG), mode(path.dirname(KUBECONFIG)), JSON.stringify(JSON.parse(fs.readFileSync(KUBECONFIG))))`;

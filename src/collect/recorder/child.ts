@@ -18,9 +18,12 @@ const NEWLINE = 0x0a;
 /** A longer line is handed on in pieces. The API server stores no object above 1.5 MiB. */
 const LONGEST_LINE_BYTES = 2 * 1024 * 1024;
 
+/** `isPiece`: it is one piece of a line that has not ended, with a newline added. */
+type OnLines = (lines: Buffer, isPiece: boolean) => void;
+
 interface ChildOptions {
   env: NodeJS.ProcessEnv;
-  onLines(lines: Buffer): void;
+  onLines: OnLines;
   /** Asked when it exits with 0 and leaves processes behind: whether it only launched them, and lasts as they do. */
   isLauncher?(): boolean;
 }
@@ -129,9 +132,9 @@ export class Child implements AsyncDisposable {
 }
 
 /** One for each stream, since a masker remembers an open block. Latin-1 keeps each byte that is not masked as it was. */
-function masking(onLines: (lines: Buffer) => void): (lines: Buffer) => void {
+function masking(onLines: OnLines): OnLines {
   const mask = createLineMasker();
-  return (lines) => onLines(Buffer.from(lines.toString("latin1").replace(/[^\n]+/g, mask), "latin1"));
+  return (lines, isPiece) => onLines(Buffer.from(lines.toString("latin1").replace(/[^\n]+/g, mask), "latin1"), isPiece);
 }
 
 /** Hands on a stream in whole lines, so that stdout and stderr do not cut into each other. */
@@ -142,11 +145,11 @@ class WholeLines {
 
   constructor(
     stream: Readable,
-    private readonly onLines: (lines: Buffer) => void,
+    private readonly onLines: OnLines,
   ) {
     stream.on("data", (chunk: Buffer) => {
       const end = chunk.lastIndexOf(NEWLINE) + 1;
-      if (end > 0) this.pass(chunk.subarray(0, end));
+      if (end > 0) this.pass(chunk.subarray(0, end), false);
       if (end === chunk.length) return;
       if (this.restBytes === 0) this.restSince = performance.now();
       this.rest.push(chunk.subarray(end));
@@ -161,11 +164,11 @@ class WholeLines {
   }
 
   passRest(): void {
-    if (this.restBytes > 0) this.pass(Buffer.of(NEWLINE));
+    if (this.restBytes > 0) this.pass(Buffer.of(NEWLINE), true);
   }
 
-  private pass(ending: Buffer): void {
+  private pass(ending: Buffer, isPiece: boolean): void {
     this.restBytes = 0;
-    this.onLines(Buffer.concat([...this.rest.splice(0), ending]));
+    this.onLines(Buffer.concat([...this.rest.splice(0), ending]), isPiece);
   }
 }

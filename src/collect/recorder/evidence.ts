@@ -5,6 +5,7 @@ import { Recording } from "./recording.js";
 
 const TRAFFIC = "API traffic";
 const OUTPUT = "output";
+const LONGEST_PIECE_BYTES = 16 * 1024;
 const UNUSED_PROXY = {
   why: "the command never used the proxy",
   remedy:
@@ -49,7 +50,10 @@ export class CommandEvidence {
     this.observe({ type: "coverage", of: "log", fromStart: true }, OUTPUT);
   }
 
-  output(lines: Buffer): void {
+  /** A piece of an unfinished line is no whole record, and the diagnosis holds many lines at once, so only its start is kept. */
+  output(text: Buffer, isPiece: boolean): void {
+    const isLong = isPiece && text.length > LONGEST_PIECE_BYTES;
+    const lines = isLong ? Buffer.concat([text.subarray(0, LONGEST_PIECE_BYTES), Buffer.from("\n")]) : text;
     this.log?.write(lines);
     for (let at = lines.indexOf("\n"); at >= 0; at = lines.indexOf("\n", at + 1)) this.outputLines++;
   }

@@ -70,9 +70,9 @@ export async function recordCommand(options: RecordOptions, collection: Collecti
   const argv = options.argv.map((word) => word.replaceAll("{kubeconfig}", () => kubeconfig.file));
   await using child = await Child.start(argv, {
     env: kubeconfig.env,
-    onLines(lines) {
+    onLines(lines, isPiece) {
       screen.writeAbove(lines);
-      evidence.output(lines);
+      evidence.output(lines, isPiece);
     },
     isLauncher: () => !advisor.report().runs.at(-1)?.informers.length,
   });
