@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { build as esbuild } from "esbuild";
 import { ROOT } from "../scripts/bundle.js";
-import { textOf } from "../src/inspect/kernel.js";
+import { kernelFile } from "../src/inspect/kernel.js";
 import { type Lab, openLab, Running } from "../test/lab/harness/index.js";
 import { LOCATING, snapshotWhen, startComponent, startSpecimen } from "../test/lab/inspect-support.js";
 import type { Bench, BenchCase, Build, Figure } from "./case.js";
@@ -44,7 +44,7 @@ async function roomInPod(label: string, reader: ReaderCommand, pid: number): Pro
   const running = new Running(reader(pid, {}, POD_LOOKS, POD_FLAGS), { env: PLAIN_ENV });
   let kibibytes = 0;
   const polling = setInterval(() => {
-    const [, now = 0] = /^RssAnon:\s+(\d+)/m.exec(textOf(`/proc/${running.child.pid}/status`)) ?? [];
+    const [, now = 0] = /^RssAnon:\s+(\d+)/m.exec(kernelFile(`/proc/${running.child.pid}/status`)) ?? [];
     kibibytes = Math.max(kibibytes, Number(now));
   }, 5);
   const { stdout, stderr } = await running.done.finally(() => clearInterval(polling));
@@ -60,7 +60,7 @@ async function roomInPod(label: string, reader: ReaderCommand, pid: number): Pro
 /** In clock ticks, until it has started its controllers. */
 async function cpuToStart(lab: Lab, env: NodeJS.ProcessEnv): Promise<number> {
   const { running, pid } = await startComponent(lab, "kube-controller-manager", env);
-  const [user, system] = textOf(`/proc/${pid}/stat`).split(" ").slice(13, 15);
+  const [user, system] = kernelFile(`/proc/${pid}/stat`).split(" ").slice(13, 15);
   await running.stop(0);
   return Number(user) + Number(system);
 }

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { readBuildInfo } from "./image/build-info.js";
 import { readSegments } from "./image/segments.js";
-import { isSupportedSystem, refusalFor, textOf } from "./kernel.js";
+import { isSupportedSystem, kernelFile, refusalFor } from "./kernel.js";
 import { Memory } from "./memory/memory.js";
 import { openProcess } from "./memory/process.js";
 
@@ -42,7 +42,7 @@ export function findInNamespace(command?: string, containerId?: string): number 
 
 /** CRI-O names the cgroup of its monitor after the container too. */
 function isInContainer(pid: number, containerId: string): boolean {
-  const cgroups = textOf(`/proc/${pid}/cgroup`);
+  const cgroups = kernelFile(`/proc/${pid}/cgroup`);
   return cgroups.includes(containerId) && !cgroups.includes(`conmon-${containerId}`);
 }
 
@@ -72,7 +72,7 @@ function listProcesses(): Listed[] {
   if (!isSupportedSystem()) return [];
   const pids = readdirSync("/proc").filter((entry) => /^\d+$/.test(entry));
   return pids.flatMap((pid) => {
-    const [, name, parent] = /^\d+ \((.*)\) [^Z] (\d+) /s.exec(textOf(`/proc/${pid}/stat`)) ?? [];
+    const [, name, parent] = /^\d+ \((.*)\) [^Z] (\d+) /s.exec(kernelFile(`/proc/${pid}/stat`)) ?? [];
     return name === undefined ? [] : [{ pid: Number(pid), parent: Number(parent), name }];
   });
 }

@@ -14,7 +14,7 @@ export function refusal(refused: Refusal["refused"], details: Partial<Refusal> =
 
 /** Needs no right to read the memory. `folder` is the process's own in /proc. */
 export function processState(pid: number, folder = `/proc/${pid}`): ProcessState {
-  const status = textOf(`${folder}/status`);
+  const status = kernelFile(`${folder}/status`);
   const isFrozen = cgroupFiles(folder, "freezer", "cgroup.events", "freezer.state").some((text) =>
     /^(?:frozen 1|FROZEN)$/m.test(text),
   );
@@ -35,12 +35,12 @@ export function processState(pid: number, folder = `/proc/${pid}`): ProcessState
  * container has its cgroup mounted at the top: https://man7.org/linux/man-pages/man7/cgroups.7.html
  */
 function cgroupFiles(folder: string, controller: string, v2File: string, v1File: string): string[] {
-  const cgroups = textOf(`${folder}/cgroup`);
+  const cgroups = kernelFile(`${folder}/cgroup`);
   const v1Path = new RegExp(`^\\d+:${controller}:(.*)`, "m").exec(cgroups)?.[1];
   const [mount, file] = v1Path === undefined ? ["", v2File] : [controller, v1File];
   const steps = (v1Path ?? /^0::(.*)/m.exec(cgroups)?.[1] ?? "").split("/");
   return (steps.includes("..") ? [""] : steps).map((_, depth) =>
-    textOf(`${folder}/root/sys/fs/cgroup/${mount}${steps.slice(0, depth + 1).join("/")}/${file}`),
+    kernelFile(`${folder}/root/sys/fs/cgroup/${mount}${steps.slice(0, depth + 1).join("/")}/${file}`),
   );
 }
 
@@ -49,14 +49,14 @@ export function refusalFor(error: unknown, pid: number): Refusal {
   const { code } = error as NodeJS.ErrnoException;
   if (code === "ENOENT" || code === "ESRCH") return refusal("no-process");
   if (code !== "EACCES" && code !== "EPERM") return refusal("unreadable");
-  const status = textOf(`/proc/${pid}/status`);
+  const status = kernelFile(`/proc/${pid}/status`);
   if (/^State:\s+Z/m.test(status)) return refusal("no-process");
   const [uid = 0, gid = 0] = ["Uid", "Gid"].map((key) =>
     Number(new RegExp(`^${key}:\\s+\\d+\\s+(\\d+)`, "m").exec(status)?.[1]),
   );
   const isOther = uid >= 0 && gid >= 0 && (uid !== process.geteuid?.() || gid !== process.getegid?.());
-  const scope = textOf("/proc/sys/kernel/yama/ptrace_scope").trim();
-  const lacked = capabilitiesIn(status) & ~capabilitiesIn(textOf("/proc/self/status"));
+  const scope = kernelFile("/proc/sys/kernel/yama/ptrace_scope").trim();
+  const lacked = capabilitiesIn(status) & ~capabilitiesIn(kernelFile("/proc/self/status"));
   return refusal("denied", {
     ptraceScope: scope ? Number(scope) : undefined,
     owner: isOther ? { uid, gid } : undefined,
@@ -69,7 +69,7 @@ function capabilitiesIn(status: string): bigint {
 }
 
 /** Empty where the file is not there, as when its process has just ended. */
-export function textOf(path: string): string {
+export function kernelFile(path: string): string {
   try {
     return readFileSync(path, "latin1");
   } catch {

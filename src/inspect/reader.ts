@@ -7,10 +7,10 @@ import { findStructs } from "./image/types.js";
 import { refusal } from "./kernel.js";
 import { LIBRARY_STRUCTS, type LibraryStructs, sortStructs } from "./library/structs.js";
 import { UnstartedWatch } from "./library/unstarted.js";
-import { Look, type Sightings } from "./look.js";
 import { type AddressSpace, attempt, attemptAsync, Memory, OutOfBudget } from "./memory/memory.js";
 import { trace } from "./runtime/reachability.js";
 import { findRuntime, RUNTIME_STRUCTS, type Runtime } from "./runtime/runtime.js";
+import { type KeySightings, Steps } from "./steps.js";
 
 const MIB = 1024 * 1024;
 /** How many bytes each task may read. */
@@ -39,7 +39,7 @@ export class Reader {
   private readonly memory: Memory;
   private readonly budgets: Budgets;
   private readonly unstarted = new UnstartedWatch();
-  private sightings: Sightings = new Map();
+  private sightings: KeySightings = new Map();
   private program: Program | undefined;
 
   constructor(
@@ -59,19 +59,19 @@ export class Reader {
     const { runtime, structs, goVersion, libraries } = program;
     const time = Date.now() * 1000;
 
-    const look = new Look(runtime, structs, this.options.question);
+    const steps = new Steps(runtime, structs, this.options.question);
     const finishes = (budget: keyof Budgets, task: () => Promise<unknown>): Promise<boolean | undefined> =>
       this.within(budget, async () => (await task()) !== false);
-    const sawAll = await finishes("goroutines", () => look.readGoroutines());
-    const counted = await finishes("heap", () => look.readHeap());
-    const queued = await finishes("queues", () => look.readQueues(this.sightings));
-    this.sightings = look.sightings;
-    const { watches, electors } = look.tieWatches();
-    await finishes("stores", () => look.readStores());
-    await finishes("weights", () => look.weighStores());
-    const memoryProfile = await this.within("lines", () => look.locate());
+    const sawAll = await finishes("goroutines", () => steps.readGoroutines());
+    const counted = await finishes("heap", () => steps.readHeap());
+    const queued = await finishes("queues", () => steps.readQueues(this.sightings));
+    this.sightings = steps.sightings;
+    const { watches, electors } = steps.tieWatches();
+    await finishes("stores", () => steps.readStores());
+    await finishes("weights", () => steps.weighStores());
+    const memoryProfile = await this.within("lines", () => steps.locate());
     const reviewed = await this.unstarted.review(
-      look.census.informers,
+      steps.census.informers,
       performance.now(),
       async (wanted, reached) => (await this.within("reachability", () => trace(runtime, wanted, reached))) ?? false,
     );
@@ -90,17 +90,17 @@ export class Reader {
       goVersion,
       libraries,
       informers,
-      controllers: look.census.controllers,
+      controllers: steps.census.controllers,
       watches,
-      queues: look.queues,
+      queues: steps.queues,
       electors,
       memoryProfile,
       incomplete: (Object.keys(isWhole) as SnapshotPart[]).filter(
-        (part) => !isWhole[part] || look.missed.includes(part),
+        (part) => !isWhole[part] || steps.missed.includes(part),
       ),
       bytesRead: this.memory.bytesRead - bytesBefore,
-      goroutines: look.stacks.groups,
-      frames: look.stacks.frames,
+      goroutines: steps.stacks.groups,
+      frames: steps.stacks.frames,
     };
   }
 

@@ -15,7 +15,7 @@ const RUNTIMES_OWN = /^runtime\.(?!main$|corostart$)/;
 export type Group = Omit<GoroutineGroup, "minutes"> & { since: number };
 
 /** The goroutines that pprof would show, with those that are alike counted together. */
-export class Stacks {
+export class StackGroups {
   readonly frames: SnapshotFrame[] = [];
   private readonly frameIndexes = new Map<string, number>();
   private readonly groupsByKey = new Map<string, Group>();

@@ -8,7 +8,7 @@ import { heldIn } from "../runtime/roots.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { isShown } from "../runtime/stack.js";
 import type { Value } from "../runtime/value.js";
-import type { Stacks } from "../stacks.js";
+import type { StackGroups } from "../stacks.js";
 import type { Found } from "./informer.js";
 import type { LibraryStructs } from "./structs.js";
 
@@ -63,7 +63,7 @@ export class Locator {
     this.starts.set(informer.address, { id: goroutine.id, calls });
   }
 
-  async locate(informers: readonly Found[], stacks: Stacks): Promise<Snapshot["memoryProfile"]> {
+  async locate(informers: readonly Found[], stacks: StackGroups): Promise<Snapshot["memoryProfile"]> {
     if (!this.isRecording || informers.length === 0) return undefined;
     const indexesOf = (calls: Call[] = []): number[] | undefined => {
       const indexes = calls

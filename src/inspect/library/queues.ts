@@ -5,7 +5,7 @@ import { attempt, expect, UNREADABLE, WORD } from "../memory/memory.js";
 import { CONTROLLER_NAME, matching, OBJECT_KEY } from "../names.js";
 import { type Entry, firstEntries, mapLength, walkMap } from "../runtime/maps.js";
 import type { Value } from "../runtime/value.js";
-import { keyOf, searchKeys } from "./store.js";
+import { cacheKey, searchKeys } from "./store.js";
 
 const MOST_IN_PROCESS = 100;
 const MOST_BUSY = 5000;
@@ -69,7 +69,7 @@ export function keysInProcess(core: Value, question: Question | undefined): Busy
     const pointers = pointersOf(key);
     const text = attempt(() => textOf(key, (part) => part.text(/^/)));
     const ageMs = pointers.length > 0 ? ages.get(`${pointers}`) : undefined;
-    const isAsked = question !== undefined && text === keyOf(question);
+    const isAsked = question !== undefined && text === cacheKey(question);
     return { pointers, isAsked, snapshot: { key: matching(OBJECT_KEY, text), ageMs, seenForMs: 0 } };
   });
   return keys
@@ -88,7 +88,7 @@ export async function lookUpInQueue(
 ): Promise<NonNullable<QueueSnapshot["lookup"]>> {
   const { core } = queue;
   const find = (entries: Iterable<Entry>): Promise<Value | undefined> =>
-    searchKeys(entries, (key) => textOf(key, (part) => part.unchecked()) === keyOf(question));
+    searchKeys(entries, (key) => textOf(key, (part) => part.unchecked()) === cacheKey(question));
   const failed = attempt(() => failuresOf(queue));
   const failures = failed && ((await find(walkMap(failed)))?.count ?? 0);
   const queued = await find(walkMap(core.either("dirty", "items")));
@@ -167,7 +167,7 @@ function textOf(key: Value, read: (part: Value) => string): string {
   if (value.type.kind === Kind.string) return read(value);
   const named = value.has("NamespacedName") ? value.get("NamespacedName") : value;
   expect(named.type.kind === Kind.struct);
-  return keyOf({ namespace: read(named.get("Namespace")), name: read(named.get("Name")) });
+  return cacheKey({ namespace: read(named.get("Namespace")), name: read(named.get("Name")) });
 }
 
 /** The worker has to give the key back, so its stack has these words. */

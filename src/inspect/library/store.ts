@@ -9,7 +9,7 @@ const KEYS_PER_TURN = 256;
 const MOST_KEYS_SORTED = 2000;
 const SAMPLED_UIDS = 3;
 
-export function keyOf({ namespace, name }: Pick<Question, "namespace" | "name">): string {
+export function cacheKey({ namespace, name }: Pick<Question, "namespace" | "name">): string {
   return namespace ? `${namespace}/${name}` : name;
 }
 
@@ -29,7 +29,7 @@ export async function searchKeys(entries: Iterable<Entry>, test: (key: Value) =>
 }
 
 export async function lookUpInStore(store: Value, question: Question): Promise<InformerSnapshot["lookup"]> {
-  const wanted = keyOf(question);
+  const wanted = cacheKey(question);
   const object = await searchKeys(walkMap(objectsIn(store)), (key) => key.is(wanted));
   if (!object) return { cached: false };
   return {

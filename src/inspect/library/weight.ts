@@ -1,6 +1,6 @@
 import type { Weight } from "../../model/snapshot.js";
 import { Kind } from "../image/types.js";
-import { attempt, expect } from "../memory/memory.js";
+import { attemptAsync, expect } from "../memory/memory.js";
 import { FIELD_PATH } from "../names.js";
 import type { Heap } from "../runtime/heap.js";
 import { mapEntries, mapLength, walkMap } from "../runtime/maps.js";
@@ -27,17 +27,18 @@ export async function weighStores(heap: Heap, informers: readonly Found[]): Prom
   filled.sort((a, b) => (a.snapshot.items ?? 0) - (b.snapshot.items ?? 0));
   let left = MOST_ALLOCATIONS;
   for (const [index, { snapshot, store }] of filled.entries()) {
-    await store.image.memory.pace();
     const scale = new Scale(heap);
-    snapshot.weight = attempt(() => weigh(scale, objectsIn(store), left / (filled.length - index)));
+    snapshot.weight = await attemptAsync(() => weigh(scale, store, left / (filled.length - index)));
     left -= scale.allocations;
   }
 }
 
-function weigh(scale: Scale, objects: Value, mostAllocations: number): Weight {
+async function weigh(scale: Scale, store: Value, mostAllocations: number): Promise<Weight> {
+  const objects = objectsIn(store);
   const byPath = new Map<string, number>();
   let [count, total, squares] = [0, 0, 0];
   for (const { key, value } of walkMap(objects)) {
+    await store.image.memory.pace();
     const object = value.target.copied();
     let bytes = scale.behind(key) + scale.slot(object.type.size, true);
     for (const [path, field] of fieldsOf(object)) {

@@ -14,21 +14,21 @@ import type { Goroutine } from "./runtime/goroutines.js";
 import { Heap } from "./runtime/heap.js";
 import { heldIn } from "./runtime/roots.js";
 import type { Runtime } from "./runtime/runtime.js";
-import { Stacks } from "./stacks.js";
+import { StackGroups } from "./stacks.js";
 
 const MOST_QUEUES = 2000;
 const MOST_HOPS_TO_QUEUE = 2;
 const MOST_ELECTORS = 1000;
 
 /** When each key in process was first seen, in milliseconds, by the addresses that tell it from any other. */
-export type Sightings = Map<string, number>;
+export type KeySightings = Map<string, number>;
 
-/** One look at a process, in steps that each have a budget. Where a step throws, what it found until then holds. */
-export class Look {
-  readonly stacks: Stacks;
+/** The steps of one snapshot, each of which has a budget. Where a step throws, what it found until then holds. */
+export class Steps {
+  readonly stacks: StackGroups;
   readonly census: Census;
   readonly queues: QueueSnapshot[] = [];
-  readonly sightings: Sightings = new Map();
+  readonly sightings: KeySightings = new Map();
   private readonly heap: Heap;
   private readonly watches: Watches;
   private readonly workers: Workers;
@@ -40,7 +40,7 @@ export class Look {
     private readonly structs: LibraryStructs,
     private readonly question: Question | undefined,
   ) {
-    this.stacks = new Stacks(runtime);
+    this.stacks = new StackGroups(runtime);
     this.heap = new Heap(runtime.image, runtime.spans);
     this.watches = new Watches(runtime, structs, this.heap);
     this.workers = new Workers(runtime.image);
@@ -69,7 +69,7 @@ export class Look {
     return this.census.take(this.watches.reflectors);
   }
 
-  async readQueues(before: Sightings): Promise<void> {
+  async readQueues(before: KeySightings): Promise<void> {
     const all = [...this.census.queues.values()].filter(({ core }) => !attempt(() => isShutDown(core)));
     const indexes = new Map<number, number>();
     for (const queue of all) {
@@ -138,7 +138,7 @@ export class Look {
     else this.census.missed.add("electors");
   }
 
-  private async readQueue(queue: FoundQueue, all: FoundQueue[], before: Sightings): Promise<QueueSnapshot> {
+  private async readQueue(queue: FoundQueue, all: FoundQueue[], before: KeySightings): Promise<QueueSnapshot> {
     const { question, workers } = this;
     await this.runtime.image.memory.pace();
     const now = performance.now();
