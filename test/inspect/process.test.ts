@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { deliverInspection, deliverInspections, gapOf, receiveInspections } from "../../src/collect/process/index.js";
+import { deliverInspection, gapOf, receiveInspections } from "../../src/collect/process/index.js";
 import { findGoProcess } from "../../src/inspect/find.js";
 import { Inspector } from "../../src/inspect/inspector.js";
 import { processState } from "../../src/inspect/kernel.js";
@@ -33,7 +33,7 @@ describe.runIf(process.platform === "linux")("a live process", () => {
   test("in another language gives a gap, and is not taken for the controller", async () => {
     const { pid } = await startNode();
     const { got, sink } = recorder();
-    deliverInspections(await new Inspector(pid).readTwice(), sink, { source: "memory" });
+    deliverInspection(await new Inspector(pid).read(), sink, { source: "memory" });
     expect(got).toMatchObject({ text: "", observations: [{ type: "gap", why: "it is not a 64-bit Go program" }] });
     expect(findGoProcess(pid)).toBeUndefined();
   });

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { Inspector } from "../../src/inspect/inspector.js";
-import { inspectedInformer } from "../../src/parse/snapshots/informers.js";
+import { targetOf } from "../../src/parse/snapshots/informers.js";
 import { openLab } from "./harness/index.js";
 import { snapshotWhen, stacksOfPprof, stacksOfSnapshot, startComponent } from "./inspect-support.js";
 
@@ -31,7 +31,7 @@ test.for([
       );
     const inMemory = (informers) =>
       informers
-        .map(inspectedInformer)
+        .map(({ state, watched }) => ({ state, target: targetOf(watched) }))
         .map((informer) => ({ ...informer, name: `${informer.target.resource}.${informer.target.group}` }))
         .filter((informer) => isLasting(informer.name));
     const settled = await snapshotWhen(pid, ({ informers }) => {
@@ -48,6 +48,10 @@ test.for([
     await snapshotWhen(pid, ({ informers, watches, queues }) => {
       const untied = informers.filter(({ watch, watched }) => watch === undefined && !watched.group?.endsWith(".test"));
       expect(untied).toEqual([]);
+      for (const { watched, watch, metadataOnly } of informers) {
+        const { goType, goPackage } = watched;
+        if (!metadataOnly) expect(targetOf({ goType, goPackage }).resource).toBe(watches[watch].resource);
+      }
       expect(unique(watches.map(({ resource, group }) => `${resource}.${group}`).filter(isLasting))).toEqual(onWire());
       if (name === "kube-scheduler")
         return watches.some(({ scope }) => scope.fieldSelector.includes("status.phase!=Failed"));

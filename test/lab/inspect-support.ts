@@ -72,7 +72,7 @@ export async function snapshotWhen(
     try {
       return "refused" in inspection || !isReady(inspection) ? undefined : inspection;
     } catch (error) {
-      latest += ` (${error})`;
+      latest = `one with ${error}: ${latest}`;
       return undefined;
     }
   };
