@@ -5,7 +5,8 @@ declare const Bun: { gc(now: boolean): void } | undefined;
 
 type Collector = (options?: { type: "minor" }) => void;
 
-const LARGE_HEAP_BYTES = 32 * 1024 * 1024;
+/** How much the heap may grow between two full collections. */
+const HEAP_ROOM_BYTES = 32 * 1024 * 1024;
 
 let collector: Collector | undefined;
 
@@ -22,8 +23,9 @@ export function collectGarbage(): void {
 export function freeUsedChunks(): void {
   if (typeof Bun !== "undefined") return;
   nodeCollector()({ type: "minor" });
-  // It would also let the heap grow to four times what is alive. For a small heap, that is cheaper than collecting it.
-  if (getHeapStatistics().used_heap_size > LARGE_HEAP_BYTES) setFlagsFromString("--heap-growing-percent=50");
+  // Its own choice lets a large heap grow to four times what is alive, and collects a small one all the time.
+  const percent = Math.max(50, Math.round((100 * HEAP_ROOM_BYTES) / getHeapStatistics().used_heap_size));
+  setFlagsFromString(`--heap-growing-percent=${percent}`);
 }
 
 function nodeCollector(): Collector {
