@@ -29,13 +29,13 @@ test("the literal search finds in each line what a plain search finds, and nothi
       (literals, words, misalignment) => {
         const lines = words.map((start, index) => (index % 3 ? start : start + literals[index % literals.length]));
         const bytes = new Uint8Array(Buffer.from(" ".repeat(misalignment) + text(lines))).subarray(misalignment);
-        const hitsIn = new LiteralSearch(literals, bytes).in(bytes);
+        const search = new LiteralSearch(literals, bytes).in(bytes);
         let start = 0;
         for (const [index, line] of lines.entries()) {
           const end = start + Buffer.byteLength(line);
           // The prefilter does not ask about every line.
           if (index % 7 !== 4)
-            expect(new Set(hitsIn(start, end))).toEqual(new Set(literals.filter((it) => line.includes(it))));
+            expect(new Set(search.hitsIn(start, end))).toEqual(new Set(literals.filter((it) => line.includes(it))));
           start = end + 1;
         }
       },
@@ -203,4 +203,12 @@ test("the test for many keywords agrees with a plain search", () => {
     for (const line of [keyword, `é– ${keyword}`, `${keyword} x`, keyword.slice(1), keyword.slice(0, -1)])
       expect(hasKeyword(line), line).toBe(KEYWORDS.some((it) => line.includes(it)));
   }
+});
+
+test("many processes that are interleaved newest first are each turned round", () => {
+  const pods = [..."abcdefghijkl"];
+  const log = [...noise(0, 400), FAULT.replace("00:20:00", "00:06:40"), ...noise(401, 100)];
+  const lines = log.flatMap((line) => pods.map((pod) => `[pod/${pod}/app] ${line}`)).reverse();
+  const own = frame(text(lines), SPARING).lines.filter(({ process }) => process === "l/app");
+  expect([own[0].text, own.at(-1).text]).toEqual([log[0], log.at(-1)]);
 });

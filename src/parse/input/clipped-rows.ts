@@ -33,7 +33,7 @@ export class ClippedRows extends Step {
   }
 
   private check({ text, number }: Row): void {
-    if (!isUnfinished(text) || !startsEntry(text)) return;
+    if (text.endsWith("}") || !isUnfinished(text) || !startsEntry(text)) return;
     const words = text.replace(/\d/g, "");
     this.isClipped = this.unfinished !== undefined && (this.unfinished.words !== words || text.startsWith("{"));
     this.unfinished ??= { words, number };

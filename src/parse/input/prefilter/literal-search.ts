@@ -1,4 +1,4 @@
-import { toUtf8 } from "../../../util/bytes.js";
+// This file has no imports, since the bundler inlines constants only in such a file, which `skip` needs.
 
 const GRAM = 4;
 /** Wherever a literal of this length lies, it covers at least three bytes of an aligned word. */
@@ -20,8 +20,11 @@ interface Census {
   bytes: Uint32Array;
 }
 
-/** Gives the literals in the line from `start` to `end`, if there are any. Lines are asked for in order. */
-export type LineSearch = (start: number, end: number) => string[] | undefined;
+/** The short literals that are looked for from one byte. */
+interface Pass {
+  byte: number;
+  anchors: Anchor[];
+}
 
 /**
  * Finds many literals in one pass over aligned 32-bit words. For each of the four ways in which a literal can lie across
@@ -33,50 +36,21 @@ export class LiteralSearch {
   private readonly slots = new Uint16Array(1 << HASH_BITS);
   private readonly long: Anchor[][] = [[]];
   /** These are looked for from their rarest byte, and each such byte costs a pass of its own. */
-  private readonly short: { byte: number; anchors: Anchor[] }[] = [];
+  private readonly short: Pass[] = [];
 
   constructor(literals: readonly string[], sample: Uint8Array = new Uint8Array()) {
+    const encoder = new TextEncoder();
     const seen = census(sample.subarray(0, SAMPLE_BYTES));
     for (const literal of new Set(literals)) {
-      const bytes = toUtf8(literal);
+      const bytes = encoder.encode(literal);
       if (bytes.length >= MIN_LONG_BYTES) this.enterLong(literal, bytes, seen);
       else this.enterShort(literal, bytes, seen);
     }
   }
 
   /** `block` is whole lines. */
-  in(block: Uint8Array): LineSearch {
-    const { slots, long, short } = this;
-    // A word at either end may reach beyond the block, though not beyond its buffer.
-    const fits = (block.byteOffset + block.length + GRAM - 1) & -GRAM;
-    const whole = fits <= block.buffer.byteLength ? block : padded(block);
-    const lead = whole.byteOffset & (GRAM - 1);
-    const words = new Int32Array(whole.buffer, whole.byteOffset - lead, (lead + block.length + GRAM - 1) >> 2);
-    // The next word and the next bytes that may be hits, and the nearest of them all.
-    let index = -1;
-    const places = short.map(() => -1);
-    let nearest = -1;
-    const hits: string[] = [];
-
-    return (start, end) => {
-      if (nearest >= end) return undefined;
-      if (index < (start + lead) >> 2) index = skip(slots, words, (start + lead) >> 2);
-      // A word with two bytes or more from the line's end on is not covered by a literal of this line.
-      for (; index * GRAM - lead < end - 2; index = skip(slots, words, index + 1)) {
-        const at = index * GRAM - lead;
-        if (at >= start - 1) confirm(long[slots[hash(words[index] as number)] as number] as Anchor[], block, at, hits);
-      }
-      nearest = index * GRAM - lead;
-      for (let pass = 0; pass < short.length; pass++) {
-        const { byte, anchors } = short[pass] as (typeof short)[number];
-        let at = places[pass] as number;
-        if (at < start) at = find(block, byte, start);
-        for (; at < end; at = find(block, byte, at + 1)) confirm(anchors, block, at, hits);
-        places[pass] = at;
-        if (at < nearest) nearest = at;
-      }
-      return hits.length > 0 ? hits.splice(0) : undefined;
-    };
+  in(block: Uint8Array): BlockSearch {
+    return new BlockSearch(this.slots, this.long, this.short, block);
   }
 
   private enterLong(literal: string, bytes: Uint8Array, seen: Census): void {
@@ -102,6 +76,65 @@ export class LiteralSearch {
     const offset = cheapest([...bytes].map((byte) => (seen.bytes[byte] ?? 0) + (passOf(byte) ? 0 : 1)));
     if (!passOf(bytes[offset])) this.short.push({ byte: bytes[offset] as number, anchors: [] });
     passOf(bytes[offset])?.push({ literal, bytes, offset });
+  }
+}
+
+/** A search on its way through one block. */
+export class BlockSearch {
+  /** The block as a plain array, which is faster to read than a mix of plain arrays and the host's own kind. */
+  private readonly bytes: Uint8Array;
+  private readonly words: Int32Array;
+  /** How many bytes of the first word lie before the block. */
+  private readonly lead: number;
+  /** The next word that may be a hit. */
+  private index = -1;
+  /** The next byte of each pass, and the nearest of them. */
+  private readonly places: number[];
+  private nearest = -1;
+  private readonly hits: string[] = [];
+
+  constructor(
+    private readonly slots: Uint16Array,
+    private readonly long: Anchor[][],
+    private readonly short: Pass[],
+    private readonly block: Uint8Array,
+  ) {
+    // A word at either end may reach beyond the block, though not beyond its buffer.
+    const fits = ((block.byteOffset + block.length + GRAM - 1) & -GRAM) <= block.buffer.byteLength;
+    const { buffer, byteOffset } = fits ? block : padded(block);
+    this.lead = byteOffset & (GRAM - 1);
+    this.bytes = new Uint8Array(buffer, byteOffset, block.length);
+    this.words = new Int32Array(buffer, byteOffset - this.lead, (this.lead + block.length + GRAM - 1) >> 2);
+    this.places = short.map(() => -1);
+  }
+
+  /** The literals in the line from `start` to `end`, if there are any. Lines are asked for in order. */
+  hitsIn(start: number, end: number): string[] | undefined {
+    const { slots, words, lead, hits } = this;
+    let { index } = this;
+    if (index < (start + lead) >> 2) index = skip(slots, words, (start + lead) >> 2);
+    // A literal of this line covers at least three bytes of its word.
+    for (; index * GRAM - lead < end - 2; index = skip(slots, words, index + 1)) {
+      const at = index * GRAM - lead;
+      const slot = slots[hash(words[index] as number)] as number;
+      if (at >= start - 1) confirm(this.long[slot] as Anchor[], this.bytes, at, hits);
+    }
+    this.index = index;
+    if (this.nearest < end) this.findShort(start, end);
+    return hits.length > 0 ? hits.splice(0) : undefined;
+  }
+
+  private findShort(start: number, end: number): void {
+    const { block, places } = this;
+    this.nearest = block.length;
+    for (let pass = 0; pass < places.length; pass++) {
+      const { byte, anchors } = this.short[pass] as Pass;
+      let at = places[pass] as number;
+      if (at < start) at = find(block, byte, start);
+      for (; at < end; at = find(block, byte, at + 1)) confirm(anchors, this.bytes, at, this.hits);
+      places[pass] = at;
+      this.nearest = Math.min(this.nearest, at);
+    }
   }
 }
 

@@ -8,7 +8,7 @@ import type { FramingOptions, Hints } from "../row.js";
 import { Step } from "../step.js";
 import { withoutKnownPrefix } from "../unwrap/known-prefixes.js";
 import { generalSearch, tunedSearch } from "./keyword-search.js";
-import type { LineSearch, LiteralSearch } from "./literal-search.js";
+import type { BlockSearch, LiteralSearch } from "./literal-search.js";
 import { afterColumns, hashOfColumns } from "./name-columns.js";
 import { RecentLines } from "./recent-lines.js";
 
@@ -22,6 +22,8 @@ const BLOCK_LIFE_BYTES = 8 * 1024 * 1024;
 const LARGE_BYTES = 2 * 1024 * 1024;
 /** With more processes than this in one stream, routine records are not read as context. */
 const FEW_PROCESSES = 8;
+/** So many are read of each process all the same, since they show when it began and which way its log runs. */
+const FIRST_LINES = 2;
 /** The lines below an exception. They do not use up the context, so its record is read whole. */
 const JAVA_STACK = /^(?:\tat |\t\.{3} \d|Caused by: )/;
 
@@ -66,7 +68,7 @@ export class Prefilter extends Step<Block> {
 
   private filter(block: Uint8Array): void {
     const { hints } = this;
-    let hitsIn: LineSearch | undefined;
+    let search: BlockSearch | undefined;
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
       const recent = this.recentOf(block, start);
       const number = ++this.number;
@@ -78,8 +80,8 @@ export class Prefilter extends Step<Block> {
       for (; isStack && isJavaFrame(block, end + 1); this.number++) end = block.indexOf(LF, end + 1);
       // Where keywords are dense, most lines are kept unsearched: any of them still has its context after it.
       if (!keep && (recent.owed <= CONTEXT_LINES || this.isCrowded)) {
-        if (!hitsIn || !this.search) hitsIn = (this.search ?? this.makeSearch(block)).in(block);
-        const hits = hitsIn(start, end);
+        if (!search || !this.search) search = (this.search ?? this.makeSearch(block)).in(block);
+        const hits = search.hitsIn(start, end);
         if (hits) keep = this.weigh(isStack ? hits.filter((hit) => hit !== JAVA_FRAME_MARK) : hits, recent);
       }
       const isHandedOn =
@@ -121,7 +123,7 @@ export class Prefilter extends Step<Block> {
       const before = JAVA_STACK.test(line) ? LAST_LINES : CONTEXT_LINES;
       this.recall(recent, before, before);
       recent.owed = Math.max(recent.owed, keep === "alone" ? 1 : 2 * CONTEXT_LINES);
-    } else if (this.isCrowded && recent.handedOn >= CONTEXT_LINES && isRoutine(this.levelOfRaw(line))) {
+    } else if (this.isCrowded && recent.handedOn >= FIRST_LINES && isRoutine(this.levelOfRaw(line))) {
       recent.owed = 0;
       return false;
     }
