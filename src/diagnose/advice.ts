@@ -10,11 +10,9 @@ import {
 import { podArguments } from "../rules/support/phrases.js";
 import { toSteps } from "../rules/support/rule.js";
 import { libraryOf, type Run } from "../startup/index.js";
-import { listed } from "../util/words.js";
+import { joined, listed } from "../util/words.js";
 import { caveatOn, howToAskWhy, pathOf, unseenSteps } from "./path.js";
 import type { JudgedProcess } from "./process.js";
-import { stepAsText } from "./steps.js";
-
 import { describeWait, summaryOf, whyNotStarted } from "./summary.js";
 
 const LOG_IS_DISCARDED =
@@ -99,4 +97,9 @@ export function adviceOn(id: string, process: JudgedProcess): Advice {
     next: nextSteps.map(stepAsText),
     nextSteps,
   };
+}
+
+/** For the fields of the report that hold a step as one text. */
+export function stepAsText({ text, commands = [] }: Step): string {
+  return joined([text, ...commands.map((command) => `\`${command}\``)], " ");
 }

@@ -101,7 +101,7 @@ export class Diagnosis implements EvidenceSink {
     return this.runsOf(process).flatMap(({ cacheUses }) => cacheUses.map(({ key }) => key));
   }
 
-  /** Whether one more dump or page of metrics would tell the present from a passing moment, or from the past. */
+  /** Whether one more dump or page of metrics would tell the present from a transient state, or from the past. */
   wantsSecondSample(process: string): boolean {
     const run = this.runsOf(process).at(-1);
     return (

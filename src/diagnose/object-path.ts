@@ -18,7 +18,7 @@ import {
   isSecrets,
   libraryOf,
   mayBeStuck,
-  type Question,
+  type ObjectInQuestion,
   type Queue,
   queuesAsked,
   type Run,
@@ -34,7 +34,7 @@ import { inPathOrder, no, type Outcome, unknown, whyUndecided, yes } from "./pat
 import type { JudgedProcess } from "./process.js";
 
 interface Inquiry {
-  question: Question;
+  question: ObjectInQuestion;
   run: Run;
   /** The informers that do or may hold the object, and the one that tells most. */
   informers: Informer[];
@@ -104,7 +104,7 @@ function watchStep({ question, run, informers, informer }: Inquiry): Outcome {
   );
 }
 
-function describeScope(informer: Informer, question: Question): string {
+function describeScope(informer: Informer, question: ObjectInQuestion): string {
   const { namespace, labelSelector, fieldSelector } = scopeOf(informer);
   const where = namespace
     ? `in ${namespace}`
@@ -115,7 +115,7 @@ function describeScope(informer: Informer, question: Question): string {
   );
 }
 
-function whatIsUnknown(informer: Informer, question: Question): string {
+function whatIsUnknown(informer: Informer, question: ObjectInQuestion): string {
   const { labelSelector, fieldSelector } = scopeOf(informer);
   const selector = joined([labelSelector, fieldSelector], ",");
   if (!selector) return "its namespace or selector is not known";
@@ -230,7 +230,7 @@ function queueStep(inquiry: Inquiry): Outcome {
   if (!areItsOwn) return unknown("none of its work queues is known to be for this Kind");
   return queues.some(mayHide)
     ? unknown("it may wait: the queue's items are not keys")
-    : yes("it does not wait, and is not backing off");
+    : yes("it is in no work queue, and is not backing off");
 }
 
 function workerStep({ run, queues, areItsOwn }: Inquiry): Outcome {

@@ -1,18 +1,17 @@
 import type { Finding, ObjectReport, ProcessReport, Report, RunReport, Verdict } from "../model/report.js";
+import type { Standing } from "../model/scan.js";
+import type { RequestKind } from "../model/traffic.js";
 import { toSteps } from "../rules/support/rule.js";
 import { buildRuns, isController, type ProcessEvidence, type Run } from "../startup/index.js";
 import { groupBy } from "../util/group.js";
 import { distinct } from "../util/known.js";
-import { adviceOn } from "./advice.js";
+import { adviceOn, stepAsText } from "./advice.js";
 import { completenessOf, gapsIn, type ProcessGap, reportGaps } from "./gaps.js";
 import { byRank, type Judged } from "./judge.js";
 import { reportObject } from "./object-path.js";
 import { type Judging, judgeProcess } from "./process.js";
-import { requestKinds } from "./requests.js";
 import { reportRun } from "./run.js";
 import { withEvidence } from "./seen.js";
-import { foundBy } from "./standing.js";
-import { stepAsText } from "./steps.js";
 
 /** Of several processes the first of these decides: most of a cluster's pods show too little to be judged. */
 const DECISIVE_FIRST: Verdict[] = ["broken", "healthy", "standby", "inconclusive"];
@@ -105,4 +104,31 @@ export function buildReport(
   };
   // What is not known is absent, as it is in JSON.
   return JSON.parse(JSON.stringify(report));
+}
+
+/** The requests that the process made under its own rights. Undefined where no traffic was seen. */
+function requestKinds(runs: readonly Run[]): RequestKind[] | undefined {
+  const kinds = runs.flatMap((run) =>
+    run.requests.flatMap(({ statement: { type: _type, status: _status, impersonates, ...kind } }) => {
+      return impersonates ?? { ...kind, isElection: kind.isElection || isLoggedElection(kind, run) || undefined };
+    }),
+  );
+  return kinds.length > 0 ? [...new Map(kinds.map((kind) => [JSON.stringify(kind), kind])).values()] : undefined;
+}
+
+/** On the wire a standby looks like any program that polls a lease. */
+function isLoggedElection({ namespace, name }: RequestKind, { lease }: Run): boolean {
+  return lease?.since?.kind === "log" && lease.name === `${namespace}/${name}`;
+}
+
+/** Why a scan lists the process, whatever its log says. The strongest sign comes first. */
+function foundBy(standing: Standing | undefined): string[] | undefined {
+  const { program, leases, controllerReplica, watchBinding } = standing ?? {};
+  const signs = [
+    program && `runs ${program}`,
+    leases?.[0] && `holds the lease ${leases[0].name}`,
+    controllerReplica && `is a replica of the controller ${controllerReplica}`,
+    watchBinding && `may watch through ${watchBinding.binding}`,
+  ].filter((sign) => typeof sign === "string");
+  return signs.length > 0 ? signs : undefined;
 }

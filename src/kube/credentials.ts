@@ -7,7 +7,7 @@ import { describeError } from "../util/describe-error.js";
 import { UserError } from "../util/errors.js";
 import { basicAuthorization } from "./address.js";
 import { type Issued, runExecPlugin, type Surroundings } from "./exec-plugin.js";
-import type { Selection } from "./kubeconfig.js";
+import type { ChosenContext } from "./kubeconfig.js";
 import type { ClusterEntry, UserEntry } from "./kubeconfig-files.js";
 import { idToken } from "./oidc.js";
 import { checkPluginPolicy } from "./plugin-policy.js";
@@ -26,7 +26,7 @@ const REREAD_MS = 60_000;
 /** kubectl dropped these in 1.26; client-node still has them. */
 const LIBRARY_PROVIDERS = ["gcp", "azure"];
 
-export async function loadIdentity(selection: Selection, surroundings: Surroundings): Promise<Login> {
+export async function loadIdentity(selection: ChosenContext, surroundings: Surroundings): Promise<Login> {
   // Like kubectl, never send the user's secrets over plain HTTP.
   const { user, cluster } = selection.server.protocol === "https:" ? selection : { user: {}, cluster: {} };
   const issued = await issue({ ...selection, user }, surroundings);
@@ -51,7 +51,7 @@ export function unusableCredentials(error: unknown): UserError {
 }
 
 /** Asks a plugin or a provider, unless the kubeconfig has credentials that client-go would use first. */
-async function issue(selection: Selection, surroundings: Surroundings): Promise<Issued | undefined> {
+async function issue(selection: ChosenContext, surroundings: Surroundings): Promise<Issued | undefined> {
   const { user, cluster, kuberc } = selection;
   const { exec, "auth-provider": provider } = user;
   if (user.token || user.tokenFile || user.username) return undefined;

@@ -38,7 +38,7 @@ export interface ConnectionFlags {
 }
 
 /** The one cluster and user that the kubeconfig and the flags select. */
-export interface Selection {
+export interface ChosenContext {
   server: URL;
   proxy?: URL;
   cluster: ClusterEntry;
@@ -54,7 +54,7 @@ interface Entries {
   namespace?: string;
 }
 
-export function selectCluster(flags: ConnectionFlags, env: NodeJS.ProcessEnv): Selection {
+export function selectCluster(flags: ConnectionFlags, env: NodeJS.ProcessEnv): ChosenContext {
   const entries = configuredEntries(flags, env);
   const cluster = clusterWithFlags(entries.cluster, flags);
   const user = { ...userWithFlags(entries.user, flags), ...impersonation(flags) };

@@ -6,7 +6,7 @@ import { isObject, parseJson } from "../util/json.js";
 import { basicAuthorization } from "./address.js";
 import type { Issued, Surroundings } from "./exec-plugin.js";
 import { exchange } from "./http.js";
-import type { Selection } from "./kubeconfig.js";
+import type { ChosenContext } from "./kubeconfig.js";
 import { type ProviderConfig, type Tokens, updateTokens } from "./oidc-tokens.js";
 import { proxyFor } from "./proxy.js";
 import { Transport } from "./transport.js";
@@ -24,7 +24,7 @@ interface IssuerReply {
  * The id-token of an `oidc` auth-provider, refreshed and saved if it has expired.
  * https://github.com/kubernetes/client-go/blob/v0.37.2/plugin/pkg/client/auth/oidc/oidc.go
  */
-export async function idToken({ user }: Selection, surroundings: Surroundings): Promise<Issued> {
+export async function idToken({ user }: ChosenContext, surroundings: Surroundings): Promise<Issued> {
   const renew = async (config: ProviderConfig): Promise<Tokens> =>
     isFresh(config) ? {} : await refresh(config, surroundings);
   try {

@@ -53,8 +53,8 @@ export interface Right {
   name: string;
 }
 
-/** A refused request, and what mends it. */
-export interface Refusal extends Denial {
+/** A refused request, and what fixes it. */
+export interface RefusedRequest extends Denial {
   /** The refused verb and those that would be refused next. Only for a request of an informer or a lease. */
   verbs?: string[];
   /** What `-o rbac` writes for it. */
@@ -83,8 +83,8 @@ export interface Finding {
   /** The one command or setting that would settle a finding that is not confirmed. */
   confirm?: string;
   confirmSteps: Step[];
-  /** Refused requests. `-o rbac` mends those of informers and leases. */
-  denials?: Refusal[];
+  /** Refused requests. `-o rbac` fixes those of informers and leases. */
+  denials?: RefusedRequest[];
   /** Equal on findings of different processes that have one cause outside them, such as a dead APIService. */
   sharedCause?: string;
 }

@@ -21,7 +21,7 @@ export interface OverviewRow {
 }
 
 /** A finding, told once for all the rows that have it. */
-export interface Cause {
+export interface SharedFinding {
   finding: Finding;
   names: string[];
 }
@@ -30,9 +30,9 @@ export interface Overview {
   headline: string;
   noun: string;
   rows: OverviewRow[];
-  causes: Cause[];
+  causes: SharedFinding[];
   /** The findings for which `-o rbac` would write something. */
-  grantable: Cause[];
+  grantable: SharedFinding[];
   /** Says how many processes were left out, and why. */
   bystanders?: string;
 }
@@ -103,7 +103,7 @@ function causesOf(
   findings: readonly Finding[],
   names: ReadonlyMap<string, string>,
   keyOf: (finding: Finding, row: string) => unknown,
-): Cause[] {
+): SharedFinding[] {
   const rowName = (finding: Finding): string => names.get(finding.process) ?? finding.process;
   return [...groupBy(findings, (finding) => JSON.stringify(keyOf(finding, rowName(finding)))).values()].map((same) => ({
     finding: same[0],

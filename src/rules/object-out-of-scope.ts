@@ -1,5 +1,12 @@
 import type { Check } from "../model/evidence.js";
-import { coverageOf, fieldCheck, informersAsked, placeInSnapshot, type Question, type Run } from "../startup/index.js";
+import {
+  coverageOf,
+  fieldCheck,
+  informersAsked,
+  type ObjectInQuestion,
+  placeInSnapshot,
+  type Run,
+} from "../startup/index.js";
 import { argument, qualified } from "./support/phrases.js";
 import { quotePlace } from "./support/quotes.js";
 import type { Draft, Rule } from "./support/rule.js";
@@ -14,11 +21,11 @@ const FIXES: Record<Unwatched["by"], string> = {
     "If this is the right controller, add the object's namespace to those that it watches, and grant it list and watch there.",
 };
 
-function subjectOf({ kind, group, resource, namespace, name }: Question): Draft["subject"] {
+function subjectOf({ kind, group, resource, namespace, name }: ObjectInQuestion): Draft["subject"] {
   return { kinds: [kind], group, resource, namespace, name };
 }
 
-function notWatched(question: Question, run: Run): Draft | undefined {
+function notWatched(question: ObjectInQuestion, run: Run): Draft | undefined {
   const found = unwatched(question, run);
   if (!found) return undefined;
   const { by, text, evidence } = found;
@@ -41,7 +48,7 @@ function notWatched(question: Question, run: Run): Draft | undefined {
   };
 }
 
-function notHandled(question: Question, run: Run): Draft | undefined {
+function notHandled(question: ObjectInQuestion, run: Run): Draft | undefined {
   const candidates = candidatesFor(question, run);
   const [first] = candidates;
   if (!run.snapshot || !run.completion || run.lease?.state === "waiting" || !first?.inspected) return undefined;

@@ -43,7 +43,7 @@ export {
   fieldCheck,
   informersAsked,
   isSecrets,
-  type Question,
+  type ObjectInQuestion,
   scopeOf,
 } from "./run/scope.js";
 export { isWrite } from "./run/signs.js";

@@ -2,7 +2,7 @@ import { json } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { parseArguments } from "../../src/cli/arguments.js";
 import { ATTACH_FLAGS } from "../../src/cli/attach/flags.js";
-import { repeatable } from "../../src/cli/repeat.js";
+import { repeatable } from "../../src/cli/dispatch.js";
 import { ClusterMemory } from "../../src/collect/cluster/memory/index.js";
 import { readerPod } from "../../src/collect/cluster/memory/node-pod.js";
 import { runCli } from "../cli/run-cli.js";

@@ -55,7 +55,7 @@ test("ports that the log names", () => {
   expect(asked(loggedPorts(logged))).toEqual(["7070,10257s", "10257s", "10257s"]);
 });
 
-test("sidecars are passed over, and the likeliest controller comes first", () => {
+test("sidecars are skipped, and the likeliest controller comes first", () => {
   const containers = ["kube-rbac-proxy", "exporter", "istio-proxy", "manager"].map((name) => ({ name }));
   expect(candidateContainers({ spec: { containers } })).toEqual(["manager", "exporter"]);
 });

@@ -2,8 +2,8 @@ import { describe, expect, test } from "vitest";
 import { parseArguments } from "../../src/cli/arguments.js";
 import { flagsOf } from "../../src/cli/catalog.js";
 import { defineCommand, REPORT_FLAGS } from "../../src/cli/command.js";
+import { repeatable } from "../../src/cli/dispatch.js";
 import { flagValues } from "../../src/cli/flag-values.js";
-import { repeatable } from "../../src/cli/repeat.js";
 import { UserError } from "../../src/util/errors.js";
 
 const command = defineCommand({

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { SavingSink } from "../../src/collect/saved/index.js";
+import { SavingSink } from "../../src/collect/saved/save.js";
 import { Diagnosis } from "../../src/diagnose/diagnosis.js";
 import { render } from "../../src/render/render.js";
 import { UserError } from "../../src/util/errors.js";

@@ -27,7 +27,7 @@ async function apiServer(tls = {}) {
 describe("choosing a cluster", () => {
   const first = () => tempFile(kubeconfig({ server: "https://first.test" }));
 
-  test("of several files, the first to set a name wins, and a missing one is passed over", () => {
+  test("of several files, the first to set a name wins, and a missing one is skipped", () => {
     const clash = tempFile(kubeconfig({ server: "https://clash.test" }));
     const other = tempFile(kubeconfig({ server: "https://other.test" }, {}, "other"));
     const files = [join(tempDir(), "missing"), tempFile(""), first(), clash, other];

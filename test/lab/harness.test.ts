@@ -92,7 +92,7 @@ describe.concurrent("as a local command", () => {
       .toEqual([200, 404]);
   });
 
-  test("its mended twin asks only once", async ({ expect, onTestFinished }) => {
+  test("its fixed twin asks only once", async ({ expect, onTestFinished }) => {
     const { code, gets } = await runToEnd("delete-race-fixed", {}, onTestFinished);
     expect(code).toBe(0);
     await expect.poll(gets, { timeout: 30_000 }).toHaveLength(1);

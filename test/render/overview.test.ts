@@ -10,7 +10,7 @@ function brokenFleet(size, parts = {}) {
   const processes = Array.from({ length: size }, (_, n) => pod(`app${n}`, "broken"));
   return report({
     processes,
-    findings: processes.map(({ id }) => finding({ process: id, fixSteps: [{ text: "Mend it." }], ...parts })),
+    findings: processes.map(({ id }) => finding({ process: id, fixSteps: [{ text: "Fix it." }], ...parts })),
   });
 }
 
@@ -67,12 +67,12 @@ describe("several processes", () => {
   it("leave many findings to the table", async () => {
     const output = await show(brokenFleet(10));
     expect(count(output, "--client")).toBe(10);
-    expect(output).not.toContain("Mend it.");
+    expect(output).not.toContain("Fix it.");
   });
 
   it.each(["text", "markdown"])("share one telling of a common cause in %s", async (format) => {
     const output = await show(brokenFleet(10, { sharedCause: "apiservice/v1.metrics" }), format);
-    expect(count(output, "Mend it.")).toBe(1);
+    expect(count(output, "Fix it.")).toBe(1);
     expect(count(output, "Deployment list forbidden")).toBe(2);
     expect(count(output, "shop/deployment/app9")).toBe(2);
   });

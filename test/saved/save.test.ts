@@ -2,7 +2,7 @@ import { appendFileSync, readdirSync, readFileSync, rmSync, statSync, symlinkSyn
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { collectFiles } from "../../src/collect/files/index.js";
-import { SavingSink } from "../../src/collect/saved/index.js";
+import { SavingSink } from "../../src/collect/saved/save.js";
 import { spySink, tempDir, tempFile } from "../attach/support.js";
 
 const LOG = { source: "pod/orders log", process: "shop/orders/manager", generation: 2 };

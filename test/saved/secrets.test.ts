@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { SavingSink } from "../../src/collect/saved/index.js";
+import { SavingSink } from "../../src/collect/saved/save.js";
 import { FORMATS } from "../../src/render/render.js";
 import { spySink, tempDir } from "../attach/support.js";
 import { reportQuoting, show } from "../render/reports.js";

@@ -43,7 +43,7 @@ describe("in an audit log", () => {
     expect(story([audit(0, "list", PODS), ...refused])).toEqual([]);
   });
 
-  test("an uncached read beside an informer is no duplicate, and does not mend a failing one", () => {
+  test("an uncached read beside an informer is no duplicate, and does not fix a failing one", () => {
     expect(story([informer(0, PODS), audit(1, "list", PODS)])).toEqual(HEALTHY);
     expect(story([audit(0, "list", PODS + LIST, { code: 504 }), audit(0.5, "list", PODS)])).toEqual([
       "pods started",

@@ -1,5 +1,5 @@
 import type { Session } from "../../collect/cluster/session.js";
-import { SavingSink } from "../../collect/saved/index.js";
+import { SavingSink } from "../../collect/saved/save.js";
 import { Diagnosis } from "../../diagnose/diagnosis.js";
 import { Api } from "../../kube/api.js";
 import { openConnection } from "../../kube/connection.js";

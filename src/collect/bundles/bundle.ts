@@ -6,7 +6,7 @@ import { type Chunks, type InputFile, type InputFolder, pathIn } from "../inputs
 import { openFile, type Reading } from "../inputs/open.js";
 import { readClusterInfo } from "./cluster-info.js";
 import { openContainerLog } from "./container-log.js";
-import { type ContainerLog, containerLogAt, mayBeEvidence, processOf } from "./layouts.js";
+import { type ContainerLog, containerLogAt, mayBeEvidence, processInBundle } from "./layouts.js";
 import { LooseFiles } from "./loose-files.js";
 import { SavedFolders } from "./saved-folders.js";
 
@@ -117,7 +117,7 @@ export class Bundle {
 
   private gap(what: string, { message: why }: UserError, log?: ContainerLog): void {
     this.failure ??= `${what}: ${why}`;
-    this.reading.sink.observe({ source: what, process: log && processOf(log) }, { type: "gap", what, why });
+    this.reading.sink.observe({ source: what, process: log && processInBundle(log) }, { type: "gap", what, why });
   }
 }
 

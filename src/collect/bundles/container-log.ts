@@ -2,7 +2,7 @@ import type { ByteSink, EvidenceSink, Origin } from "../../model/evidence.js";
 import { concatBytes } from "../../util/bytes.js";
 import { deploymentOfPod } from "../../util/pod-names.js";
 import { decodeText } from "../../util/text.js";
-import { type Container, processOf } from "./layouts.js";
+import { type Container, processInBundle } from "./layouts.js";
 
 /** What kubectl or the kubelet writes in place of a log. */
 const REFUSAL = /^(?:unable to retrieve container logs for |Request log error: |failed to try resolving symlinks )/;
@@ -11,7 +11,7 @@ const MAX_REFUSAL_BYTES = 1024;
 /** Opens the log of one run of a container. A collector's error in its place becomes a gap. */
 export function openContainerLog(sink: EvidenceSink, place: Omit<Origin, "process">, of: Container): ByteSink {
   const { namespace, pod, container } = of;
-  const origin = { ...place, process: processOf(of) };
+  const origin = { ...place, process: processInBundle(of) };
   const deployment = deploymentOfPod(pod);
   const workload = deployment && `deploy/${deployment}`;
   sink.observe(origin, { type: "identity", namespace, pod, container, workload });

@@ -51,7 +51,7 @@ export function mayBeEvidence(path: string): boolean {
   return !OBJECT_FOLDERS.test(path) && !NOT_EVIDENCE.test(path) && !path.split("/").some(isIgnoredFolder);
 }
 
-export function processOf({ namespace, pod, container }: Container): string {
+export function processInBundle({ namespace, pod, container }: Container): string {
   return `${namespace}/${pod}/${container}`;
 }
 

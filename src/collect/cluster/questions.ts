@@ -15,7 +15,7 @@ import type { Check, CheckOf, CheckResults } from "../../model/evidence.js";
 import { groupBy } from "../../util/group.js";
 import { countObjects, findAnyObject, findChange, findFirstObjects, findObject } from "./objects.js";
 import { accountOf, isOver, micros, nameOf, namespaceOf, ownerOf, type PodContainer } from "./pods.js";
-import { hostOf, isHolder } from "./replicas.js";
+import { hostOfHolder, isHolder } from "./replicas.js";
 
 export interface Asker {
   api: Api;
@@ -189,10 +189,10 @@ async function isAlive(holder: string, { api, podContainer }: Asker): Promise<bo
   const own = podContainer?.pod;
   if (!own) return undefined;
   if (isHolder(own, holder)) return true;
-  const pod = await api.find<V1Pod>(apiPath`/api/v1/namespaces/${namespaceOf(own)}/pods/${hostOf(holder)}`);
+  const pod = await api.find<V1Pod>(apiPath`/api/v1/namespaces/${namespaceOf(own)}/pods/${hostOfHolder(holder)}`);
   if (pod) return !isOver(pod) && pod.status?.containerStatuses?.some(({ state }) => state?.running);
   // A missing pod is dead only if it was one of this workload's; otherwise the holder may run anywhere.
   const generated = ownerOf(own)?.kind === "ReplicaSet" ? /-\w+-\w+$/ : /-\w+$/;
   const stem = (podName: string): string => podName.replace(generated, "");
-  return ownerOf(own) && stem(hostOf(holder)) === stem(nameOf(own)) ? false : undefined;
+  return ownerOf(own) && stem(hostOfHolder(holder)) === stem(nameOf(own)) ? false : undefined;
 }

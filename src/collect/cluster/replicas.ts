@@ -7,10 +7,10 @@ import { hasStarted, isOver, isReady, micros, nameOf, namespaceOf, workloadOf } 
 /** Leader election names a holder HOSTNAME or HOSTNAME_UUID. A pod on the host's network has its node's name. */
 export function isHolder(pod: V1Pod, holder: string): boolean {
   const hostname = pod.spec?.hostNetwork ? pod.spec.nodeName : pod.spec?.hostname;
-  return hostOf(holder) === nameOf(pod) || (holder.includes("_") && hostOf(holder) === hostname);
+  return hostOfHolder(holder) === nameOf(pod) || (holder.includes("_") && hostOfHolder(holder) === hostname);
 }
 
-export function hostOf(holder: string): string {
+export function hostOfHolder(holder: string): string {
   return holder.split("_")[0] ?? "";
 }
 

@@ -1,4 +1,4 @@
-import type { Refusal, Report } from "../../model/report.js";
+import type { RefusedRequest, Report } from "../../model/report.js";
 import { distinct } from "../../util/known.js";
 import { joined } from "../../util/words.js";
 import { toYaml } from "../yaml.js";
@@ -19,7 +19,7 @@ export function toRbac({ findings, verdict }: Report): string {
   return [comment(distinct(remarks)) + proposals, ...manifestsFor(needs).map(toYaml)].join("---\n");
 }
 
-function whyNotGranted(refusal: Refusal): string {
+function whyNotGranted(refusal: RefusedRequest): string {
   const { verb, verbs = [verb], resource, group, path = "an unnamed resource", namespace, user, declined } = refusal;
   const what = resource ? joined([joined([resource, group], "."), refusal.name], "/") : path;
   const request = joined([verbs.join(", "), "on", what, namespace && `in ${namespace}`, user && `for ${user}`], " ");
@@ -27,7 +27,16 @@ function whyNotGranted(refusal: Refusal): string {
 }
 
 /** The rule for a refusal that is whole and plausible, but not proven. */
-function proposal({ grant, suspect, verbs, user, group, resource, namespace, name }: Refusal): string | undefined {
+function proposal({
+  grant,
+  suspect,
+  verbs,
+  user,
+  group,
+  resource,
+  namespace,
+  name,
+}: RefusedRequest): string | undefined {
   if (grant || suspect || !verbs || !user || !resource || group === undefined || namespace === undefined)
     return undefined;
   const rules = rulesFor(
@@ -54,7 +63,7 @@ function aboutMissingRole(role: string): string {
   return `Missing role: a binding of this user points at ${role}, which does not exist. If it is the controller's own role, restore it instead. What it granted is not known, so it is not written here.`;
 }
 
-function advice(refusals: readonly Refusal[]): string[] {
+function advice(refusals: readonly RefusedRequest[]): string[] {
   if (!refusals.some(({ declined, suspect }) => declined && !suspect)) return [];
   return [
     "To settle that, let attach ask the cluster what the pod's own account may do:",

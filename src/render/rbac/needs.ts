@@ -1,4 +1,4 @@
-import type { Refusal, Right, RoleSubject } from "../../model/report.js";
+import type { RefusedRequest, Right, RoleSubject } from "../../model/report.js";
 
 /** One right that one subject lacks. */
 export interface Need extends Right {
@@ -7,7 +7,7 @@ export interface Need extends Right {
 }
 
 /** What the refusals call for, without repeats and without what a wider grant to the same user already allows. */
-export function needsOf(refusals: readonly Refusal[]): Need[] {
+export function needsOf(refusals: readonly RefusedRequest[]): Need[] {
   const needs = refusals.flatMap(
     ({ user = "", grant }) => grant?.rights.map((right) => ({ ...right, user, subject: grant.subject })) ?? [],
   );

@@ -1,7 +1,7 @@
 import type { Verdict } from "../../model/report.js";
 import { someOf } from "../../util/words.js";
 import { gapAfter, indent, paragraphs, spaces, widest, widthOf, wrap } from "../layout.js";
-import type { Cause, Overview, OverviewRow } from "../overview.js";
+import type { Overview, OverviewRow, SharedFinding } from "../overview.js";
 import { commandLines } from "../sentences.js";
 import type { Page } from "../style.js";
 import { VERDICT_MARKS } from "../symbols.js";
@@ -33,7 +33,7 @@ export function overviewLines(overview: Overview, verdict: Verdict, command: str
   ]);
 }
 
-function toldInFull(causes: readonly Cause[]): Cause[] {
+function toldInFull(causes: readonly SharedFinding[]): SharedFinding[] {
   const errors = causes.filter(({ finding }) => finding.severity === "error");
   return errors.length <= FEW ? errors : errors.filter(({ names }) => names.length > 1);
 }

@@ -10,7 +10,7 @@ import {
   informersAsked,
   isNamed,
   isSameKind,
-  type Question,
+  type ObjectInQuestion,
   type Run,
   requestedInformers,
   scopeOf,
@@ -27,12 +27,12 @@ export interface Unwatched {
   evidence: Evidence[];
 }
 
-export function watchRightCheck({ group, resource, namespace, name }: Question): CheckOf<"access"> {
+export function watchRightCheck({ group, resource, namespace, name }: ObjectInQuestion): CheckOf<"access"> {
   return { type: "access", verb: "watch", group, resource, namespace, name };
 }
 
 /** The informers that do or may hold it, the certain ones first. */
-export function candidatesFor(question: Question, run: Run): Informer[] {
+export function candidatesFor(question: ObjectInQuestion, run: Run): Informer[] {
   const running = informersAsked(run).filter(({ inspected }) => inspected?.state !== "stopped");
   return ["yes", "unknown"].flatMap((result) =>
     running.filter((it) => coverageOf(it, question, run).result === result),
@@ -40,7 +40,7 @@ export function candidatesFor(question: Question, run: Run): Informer[] {
 }
 
 /** Undefined where it is watched, or may be. */
-export function unwatched(question: Question, run: Run): Unwatched | undefined {
+export function unwatched(question: ObjectInQuestion, run: Run): Unwatched | undefined {
   const candidates = candidatesFor(question, run);
   if (candidates.some((it) => coverageOf(it, question, run).result === "yes")) return undefined;
   const isRequested = requestedInformers(run).some(({ target }) => isSameKind(target, question));
@@ -62,7 +62,7 @@ function showsEveryWatch(run: Run): boolean {
   return informers.every(({ target }) => isNamed(target));
 }
 
-function outOfScope(question: Question, run: Run): Unwatched {
+function outOfScope(question: ObjectInQuestion, run: Run): Unwatched {
   const all = informersAsked(run).flatMap((informer) => {
     const coverage = coverageOf(informer, question, run);
     return coverage.result === "no" ? { informer, coverage } : [];

@@ -1,26 +1,24 @@
 import type { ProcessEvidence } from "../fold/processes.js";
 import { assembleRuns } from "../fold/runs.js";
 import type { Sightings } from "../fold/sightings.js";
-import { firstOf } from "../sighting.js";
+import { firstOf, isAfter, type Seen } from "../sighting.js";
 import { cacheUsesIn } from "./cache-uses.js";
 import { type Collected, circumstancesOf, nowOf, observedOf } from "./circumstances.js";
+import { withProgress } from "./completion.js";
 import { buildControllers } from "./controllers.js";
 import { deathOf } from "./death.js";
 import { doubtAbout } from "./doubt.js";
 import { trackFailures } from "./failures.js";
-import { currentChecks } from "./health.js";
 import { InformerIndex } from "./informers.js";
 import { joinControllers, joinInformers, looksIn } from "./inspected.js";
 import { electionsIn } from "./lease.js";
 import { buildMetrics } from "./metrics.js";
 import { byServer } from "./own-server.js";
 import { identifyProgram } from "./program.js";
-import { withProgress } from "./progress.js";
 import { withStatus } from "./recovery.js";
 import type { Run } from "./run.js";
 import { currentSigns } from "./signs.js";
-import type { RunBasis } from "./types.js";
-import { visibilityOf } from "./visibility.js";
+import type { Dump, ObservationOf, RunBasis, Visible } from "./types.js";
 import { buildWaiters } from "./waiters.js";
 
 /** The runs of one process as the evidence so far shows them, oldest first. */
@@ -84,4 +82,27 @@ function buildRun(seen: Sightings, living: RunBasis): Run {
     cacheUses: cacheUsesIn(seen),
   };
   return { ...run, doubt: doubtAbout(run) };
+}
+
+/** The health checks as they last answered, without the reasons for a failure that has since passed. */
+function currentChecks(seen: Sightings): Seen<"health">[] {
+  const checks = seen.all("health");
+  const passed = checks.filter(({ statement }) => statement.ok);
+  const hasPassedSince = ({ statement, last }: Seen<"health">): boolean =>
+    passed.some((pass) => pass.statement.check === statement.check && !isAfter(last, pass.last));
+  return checks.filter((check) => check.statement.ok || !hasPassedSince(check));
+}
+
+function visibilityOf(seen: Sightings, coverage: ObservationOf<"coverage">[], dumps: Dump[]): Set<Visible> {
+  const covers = (of: "log" | "traffic"): boolean => coverage.findLast((entry) => entry.of === of)?.fromStart === true;
+  const starts = seen.events("informer", "started").filter(({ first }) => first.kind !== "metrics");
+  const tests: [Visible, boolean][] = [
+    ["silence", coverage.length > 0],
+    ["first-line", covers("log")],
+    ["every-request", covers("traffic")],
+    // In a paste, a single start may be a late informer's.
+    ["every-start", starts.length > (covers("traffic") || covers("log") ? 0 : 1)],
+    ["every-goroutine", dumps.at(-1)?.summary.whole === true],
+  ];
+  return new Set(tests.flatMap(([visible, holds]) => (holds ? visible : [])));
 }

@@ -64,7 +64,7 @@ export function isUndecided(run: RunParts): boolean {
   return caught({ ...run, dumps: run.dumps.slice(-1) }, ...roles).length > persisting.length;
 }
 
-/** Goroutines in these roles in the latest dump, leaving out those that other evidence shows to be passing. */
+/** Goroutines in these roles in the latest dump, leaving out those that other evidence shows to be transient. */
 export function caught(run: RunParts, ...roles: Role[]): Caught[] {
   const dump = run.dumps.at(-1);
   const earlier = run.dumps.at(-2);

@@ -9,7 +9,7 @@ import { isSameKind } from "./targets.js";
 import type { Informer, ObservationOf, RunBasis, RunParts } from "./types.js";
 
 /** The object that `why` asks about. */
-export type Question = ObservationOf<"question">;
+export type ObjectInQuestion = ObservationOf<"question">;
 
 export type Coverage =
   | { result: "yes" | "unknown" }
@@ -48,7 +48,7 @@ export function informersAsked({ question, informers }: RunParts): Informer[] {
   return question ? informers.filter(({ target }) => isSameKind(target, question)) : [];
 }
 
-export function coverageOf(informer: Informer, question: Question, run: RunBasis): Coverage {
+export function coverageOf(informer: Informer, question: ObjectInQuestion, run: RunBasis): Coverage {
   const { namespace, labelSelector, fieldSelector } = scopeOf(informer);
   if (question.namespace && namespace && namespace !== question.namespace) return { result: "no", by: "namespace" };
   const parts = [
@@ -61,7 +61,7 @@ export function coverageOf(informer: Informer, question: Question, run: RunBasis
 }
 
 /** Only the server can match a field such as `spec.nodeName`, since no more than the object's metadata is read. */
-export function fieldCheck(informer: Informer, question: Question): CheckOf<"any-object"> | undefined {
+export function fieldCheck(informer: Informer, question: ObjectInQuestion): CheckOf<"any-object"> | undefined {
   const { group, version, resource, namespace, name } = question;
   const { fieldSelector = "" } = scopeOf(informer);
   if (isSecrets(question) || termsOf(fieldSelector)?.every(({ key }) => key in fieldsOf(question))) return undefined;
@@ -75,7 +75,7 @@ export function fieldCheck(informer: Informer, question: Question): CheckOf<"any
   };
 }
 
-function byLabels(selector: string | undefined, question: Question): Coverage {
+function byLabels(selector: string | undefined, question: ObjectInQuestion): Coverage {
   const terms = selector === undefined ? undefined : termsOf(selector);
   if (!terms || (terms.length > 0 && isSecrets(question))) return { result: "unknown" };
   const labels = new Map(Object.entries(question.labels ?? {}));
@@ -84,7 +84,11 @@ function byLabels(selector: string | undefined, question: Question): Coverage {
   return failed.length > 0 ? { result: "no", by: "labelSelector", has: joined(failed.map(has)) } : { result: "yes" };
 }
 
-function byFields(selector: string | undefined, question: Question, answer: { exists: boolean } | undefined): Coverage {
+function byFields(
+  selector: string | undefined,
+  question: ObjectInQuestion,
+  answer: { exists: boolean } | undefined,
+): Coverage {
   const terms = selector === undefined ? undefined : termsOf(selector);
   const fields = fieldsOf(question);
   const known = terms?.filter(({ key }) => key in fields) ?? [];
@@ -94,6 +98,6 @@ function byFields(selector: string | undefined, question: Question, answer: { ex
   return { result: answer?.exists || known.length === terms?.length ? "yes" : "unknown" };
 }
 
-function fieldsOf({ name, namespace }: Question): Record<string, string> {
+function fieldsOf({ name, namespace }: ObjectInQuestion): Record<string, string> {
   return { "metadata.name": name, "metadata.namespace": namespace };
 }

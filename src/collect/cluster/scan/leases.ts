@@ -3,7 +3,7 @@ import type { Api } from "../../../kube/api.js";
 import type { HeldLease } from "../../../model/scan.js";
 import { groupBy } from "../../../util/group.js";
 import { commandLineOf, micros, nameOf, namespaceOf, ownerOf } from "../pods.js";
-import { hostOf } from "../replicas.js";
+import { hostOfHolder } from "../replicas.js";
 import { keyOf, listEach, type Reach } from "./lists.js";
 
 /** Tells whose each Lease is. One outside the scanned namespace counts too: many controllers elect in kube-system. */
@@ -34,7 +34,7 @@ export async function findLeases(
 
 /** Electors call themselves NAME or NAME_UUID; cert-manager and others add words after a dash. */
 function holderByName({ metadata }: V1Lease, holder: string, byName: Map<string, V1Pod[]>): V1Pod | undefined {
-  const host = hostOf(holder);
+  const host = hostOfHolder(holder);
   const prefixes = [...host.matchAll(/[-.]|$/g)].map(({ index }) => host.slice(0, index));
   return (
     byName.get(host)?.find((pod) => namespaceOf(pod) === metadata?.namespace) ??
@@ -48,7 +48,7 @@ function holderByHostname(
   holder: string,
   byHostname: Map<string | undefined, V1Pod[]>,
 ): V1Pod | undefined {
-  const [pod, another] = (byHostname.get(hostOf(holder)) ?? []).filter(
+  const [pod, another] = (byHostname.get(hostOfHolder(holder)) ?? []).filter(
     (one) => namespaceOf(one) === metadata?.namespace && (!one.spec?.hostNetwork || mentions(one, metadata.name ?? "")),
   );
   return another ? undefined : pod;

@@ -1,4 +1,4 @@
-import type { Refusal } from "../../../model/report.js";
+import type { RefusedRequest } from "../../../model/report.js";
 import { groupBy } from "../../../util/group.js";
 import { distinct } from "../../../util/known.js";
 import { joined, listed } from "../../../util/words.js";
@@ -12,8 +12,8 @@ interface Wanted {
 }
 
 /** Names the subject and every right that `-o rbac` writes, however many, and what it declines as suspect. */
-export function adviceOnGrants(refusals: Refusal[]): string {
-  const isUnproven = ({ declined }: Refusal): boolean => declined === UNPROVEN;
+export function adviceOnGrants(refusals: RefusedRequest[]): string {
+  const isUnproven = ({ declined }: RefusedRequest): boolean => declined === UNPROVEN;
   const plausible = refusals.filter(({ suspect }) => !suspect);
   const needsProof = plausible.some(isUnproven) && !plausible.some(({ grant }) => grant);
   const trusted = plausible.filter((refusal) => needsProof || !isUnproven(refusal));
@@ -35,7 +35,7 @@ export function adviceOnGrants(refusals: Refusal[]): string {
   );
 }
 
-function wantedBy(refusal: Refusal): Wanted[] {
+function wantedBy(refusal: RefusedRequest): Wanted[] {
   const { grant, verb, verbs = verb ? [verb] : ["list", "watch"], namespace } = refusal;
   const resource = qualified(refusal) ?? refusal.path ?? "what it watches";
   const rights = grant?.rights ?? verbs.map((verb) => ({ verb, name: verb === "impersonate" ? refusal.name : "" }));

@@ -1,5 +1,5 @@
 import type { Denial } from "../../../model/facts.js";
-import type { Refusal, RoleSubject } from "../../../model/report.js";
+import type { RefusedRequest, RoleSubject } from "../../../model/report.js";
 import { distinct } from "../../../util/known.js";
 import { listed } from "../../../util/words.js";
 
@@ -29,10 +29,10 @@ export const UNPROVEN = "no client library's own record shows this refusal, and 
  * Decides what fixes each refusal of one process. Only a proven one earns a grant, and all rights go to one subject:
  * the process's `account` where that is known, and else the one that the refusals agree on.
  */
-export function decideGrants(claims: Claim[], account: string | undefined, election: Election): Refusal[] {
+export function decideGrants(claims: Claim[], account: string | undefined, election: Election): RefusedRequest[] {
   const usersOf = (some: Claim[]): string[] => distinct(some.map(({ denial }) => denial.user));
   const proven = usersOf(claims.filter(({ isProven }) => isProven));
-  return claims.map(({ denial: stated, isProven, isPlainRead }): Refusal => {
+  return claims.map(({ denial: stated, isProven, isPlainRead }): RefusedRequest => {
     const named = isProven || proven.length > 0 ? proven : usersOf(claims);
     const subject = account ?? (named.length === 1 ? named[0] : undefined);
     const denial = { ...stated, user: stated.user ?? subject };
@@ -48,7 +48,7 @@ export function decideGrants(claims: Claim[], account: string | undefined, elect
   });
 }
 
-function decide(denial: Denial, election: Election, isPlainRead = false): Refusal {
+function decide(denial: Denial, election: Election, isPlainRead = false): RefusedRequest {
   const { user, namespace, group, resource, verb } = denial;
   const lock = !isPlainRead && LOCK_VERBS.has(verb) ? lockName(denial, election) : undefined;
   const verbs = isPlainRead ? [verb] : (lock === undefined ? INFORMER_VERBS : LOCK_VERBS).get(verb);

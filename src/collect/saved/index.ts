@@ -1,1 +1,0 @@
-export { SavingSink } from "./save.js";
