@@ -95,10 +95,10 @@ export class Functions {
   }
 
   private numbered(index: number): GoFunction {
-    const pair = this.constants.bytes(this.module.functionIndex.address + index * 8, 8);
+    const pair = this.module.functionIndex.address + index * 8;
     return {
-      entry: this.module.text.start + pair.readUInt32LE(0),
-      record: this.module.functionRecords + pair.readUInt32LE(4),
+      entry: this.module.text.start + this.constants.uint32(pair),
+      record: this.module.functionRecords + this.constants.uint32(pair + 4),
     };
   }
 
@@ -119,8 +119,7 @@ export class Functions {
 
   private text(table: Range, offset: number, longest: number): string {
     const start = table.start + offset;
-    let length = 0;
-    while (length < longest && this.constants.byte(start + length) !== 0) length++;
+    const length = this.constants.lengthAt(start, longest);
     expect(holds(table, start, length));
     return this.constants.bytes(start, length).toString("utf8");
   }

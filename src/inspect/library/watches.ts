@@ -17,6 +17,9 @@ const READS_HTTP1 = /^net\/http\.\(\*bodyEOFSignal\)\.Read$/;
 const READS_HTTP2 = /\/http2?\.(?:http2)?transportResponseBody\.Read$/;
 const AWAITS_ANSWER = /^net\/http\.\(\*Client\)\.do$/;
 const READS_LIST = /\/client-go\/rest\.\(\*Request\)\.(?:request|transformResponse)$/;
+const USES_HTTP = new RegExp(
+  [IN_REFLECTOR, DECODES_EVENTS, READS_HTTP1, READS_HTTP2, AWAITS_ANSWER].map(({ source }) => source).join("|"),
+);
 /** The interfaces on the way from a watcher to the body of its response. */
 const READERS = /^(?:io\.Read\w*|(?:watch|streaming)\.Decoder)$/;
 const MOST_STEPS_TO_BODY = 200;
@@ -72,6 +75,7 @@ export class Watches {
   }
 
   note(goroutine: Goroutine): void {
+    if (!isIn(goroutine, USES_HTTP)) return;
     const { structs } = this;
     const held = (place: RegExp, types: GoType[]): Value | undefined =>
       this.heap.firstAmong(heldIn(this.runtime.image, goroutine, place), types);

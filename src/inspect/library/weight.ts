@@ -81,5 +81,5 @@ function keysOf(map: Value, prefix = ""): [string, Value][] {
 }
 
 function jsonFieldsOf(struct: Value): [string, Value][] {
-  return struct.type.pointerFields.map((field) => [field.json, struct.part(field)]);
+  return struct.fieldsInUse.map((field) => [field.json, struct.part(field)]);
 }

@@ -44,6 +44,17 @@ export class Constants {
     return this.uint32(address) + this.uint32(address + 4) * 2 ** 32;
   }
 
+  /** How many bytes lie before the next zero, or else `longest`. */
+  lengthAt(start: number, longest: number): number {
+    expect(this.has(start));
+    for (let address = start; address < start + longest; address += PAGE - (address % PAGE)) {
+      const offset = address % PAGE;
+      const zero = this.page(address - offset).indexOf(0, offset);
+      if (zero >= 0) return Math.min(longest, address - offset + zero - start);
+    }
+    return longest;
+  }
+
   /** Reads varints one after another. */
   cursor(address: number): Cursor {
     return new Cursor((at) => this.byte(at), address);

@@ -126,8 +126,10 @@ export class Goroutines {
   /** No symbol names the list, so it is known by its shape: a slice that starts with the main goroutine. */
   private isList(bytes: Buffer, at: number): boolean {
     const { memory } = this.image;
-    const [first, length, capacity] = [wordAt(bytes, at), wordAt(bytes, at + WORD), wordAt(bytes, at + 2 * WORD)];
-    if (!isAddress(first) || length < 2 || length > capacity || capacity > 2 * MOST_GOROUTINES) return false;
+    const first = wordAt(bytes, at);
+    if (!isAddress(first)) return false;
+    const [length, capacity] = [wordAt(bytes, at + WORD), wordAt(bytes, at + 2 * WORD)];
+    if (length < 2 || length > capacity || capacity > 2 * MOST_GOROUTINES) return false;
     const startsWithMain = (): boolean => {
       const address = memory.word(first);
       const g = memory.bytes(address, this.g.size);

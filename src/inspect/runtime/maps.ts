@@ -62,7 +62,8 @@ export function* walkMap(map: Value, { arrays } = storageOf(map)): Generator<Ent
   if (arrays.length === 0) return;
   const { group } = map.type.mapParts;
   const isSwiss = group.fields.has("ctrl");
-  const [keyAt, valueAt] = [slotsOf(group, "key"), slotsOf(group, "elem")];
+  const keys = slotsOf(group, "key");
+  const values = slotsOf(group, "elem");
   const pending = [...arrays];
   for (const { start, end } of pending) {
     for (let from = start; from < end; from += GROUPS_PER_READ * group.size) {
@@ -71,10 +72,9 @@ export function* walkMap(map: Value, { arrays } = storageOf(map)): Generator<Ent
         for (let slot = 0; slot < SLOTS; slot++) {
           const tag = copy.bytes.readUInt8(offset + slot);
           if (isSwiss ? tag >= LOWEST_EMPTY_CONTROL : tag < LOWEST_FULL_TAG) continue;
-          const [key, value] = [keyAt(slot), valueAt(slot)];
           yield {
-            key: map.at(key.type, from + offset + key.offset, copy),
-            value: map.at(value.type, from + offset + value.offset, copy),
+            key: map.at(keys.type, from + offset + keys.offset + slot * keys.step, copy),
+            value: map.at(values.type, from + offset + values.offset + slot * values.step, copy),
           };
         }
         const overflow = isSwiss ? 0 : wordAt(copy.bytes, offset + group.size - WORD);
@@ -114,9 +114,9 @@ export function storageOf(map: Value): Storage {
 }
 
 /** A group has eight pairs, or else eight keys and then eight values. */
-function slotsOf(group: GoType, part: "key" | "elem"): (slot: number) => { type: GoType; offset: number } {
+function slotsOf(group: GoType, part: "key" | "elem"): { type: GoType; offset: number; step: number } {
   const array = group.fields.get("slots") ?? group.field(`${part}s`);
   const { element } = array.type;
   const { type, offset } = group.fields.has("slots") ? element.field(part) : { type: element, offset: 0 };
-  return (slot) => ({ type, offset: array.offset + slot * element.size + offset });
+  return { type, offset: array.offset + offset, step: element.size };
 }

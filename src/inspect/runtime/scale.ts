@@ -25,8 +25,11 @@ export class Scale {
     const { type } = value;
     if (!type.hasPointers) return 0;
     expect(depth < DEEPEST_NESTING);
-    const sum = (parts: Value[]): number => parts.reduce((bytes, part) => bytes + this.behind(part, depth + 1), 0);
-    if (type.kind === Kind.struct) return sum(type.pointerFields.map((field) => value.part(field)));
+    if (type.kind === Kind.struct)
+      return this.behindAll(
+        value.fieldsInUse.map((field) => value.part(field)),
+        depth,
+      );
     if (value.isNil) return 0;
     switch (type.kind) {
       case Kind.string:
@@ -35,19 +38,22 @@ export class Scale {
         return this.object(value.at(type.element, value.word), depth);
       case Kind.interface: {
         const { concrete } = value;
-        return concrete.type.isPointerShaped ? sum([concrete]) : this.object(concrete, depth);
+        return concrete.type.isPointerShaped ? this.behind(concrete, depth + 1) : this.object(concrete, depth);
       }
       case Kind.slice: {
         const { size, hasPointers } = type.element;
         if (!this.isNew(value.word)) return 0;
-        return this.slot(value.capacity * size, hasPointers) + (hasPointers ? sum(value.elements(LONGEST_SLICE)) : 0);
+        return (
+          this.slot(value.capacity * size, hasPointers) +
+          (hasPointers ? this.behindAll(value.elements(LONGEST_SLICE), depth) : 0)
+        );
       }
       case Kind.map: {
         if (!this.isNew(value.word)) return 0;
         const storage = storageOf(value);
-        return (
-          this.table(value, storage) + sum([...walkMap(value, storage)].flatMap((entry) => [entry.key, entry.value]))
-        );
+        let bytes = this.table(value, storage);
+        for (const entry of walkMap(value, storage)) bytes += this.behindAll([entry.key, entry.value], depth);
+        return bytes;
       }
       default:
         return 0;
@@ -58,6 +64,12 @@ export class Scale {
   table(map: Value, { arrays, overhead } = storageOf(map)): number {
     const sizes = [...overhead, ...arrays.map(({ start, end }) => end - start)];
     return sizes.reduce((bytes, size) => bytes + this.slot(size, true), 0);
+  }
+
+  private behindAll(values: Value[], depth: number): number {
+    let bytes = 0;
+    for (const value of values) bytes += this.behind(value, depth + 1);
+    return bytes;
   }
 
   private object(value: Value, depth: number): number {

@@ -138,8 +138,10 @@ export class Spans {
   /** It is known by its shape. Any one record may be blank or free, so many are sampled. */
   private isList(bytes: Buffer, at: number): boolean {
     const { memory } = this.image;
-    const [first, length, capacity] = [wordAt(bytes, at), wordAt(bytes, at + WORD), wordAt(bytes, at + 2 * WORD)];
-    if (!isAddress(first) || first % 4096 !== 0 || length > capacity) return false;
+    const first = wordAt(bytes, at);
+    if (!isAddress(first)) return false;
+    const [length, capacity] = [wordAt(bytes, at + WORD), wordAt(bytes, at + 2 * WORD)];
+    if (first % 4096 !== 0 || length > capacity) return false;
     if (capacity < SMALLEST_CAPACITY || capacity > LARGEST_CAPACITY) return false;
     const samples = Math.min(length, SAMPLES);
     const spans = Array.from({ length: samples }, (_, index) => {

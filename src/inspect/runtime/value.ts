@@ -59,6 +59,13 @@ export class Value {
     return capacity;
   }
 
+  /** Of a struct: the fields that may point at something. Most of an API object's are nil. */
+  get fieldsInUse(): Field[] {
+    return this.type.pointerFields.filter(
+      ({ type, offset }) => type.kind === Kind.struct || this.wordAt(offset / WORD) !== 0,
+    );
+  }
+
   /** Of a `time.Duration`. */
   get milliseconds(): number {
     const milliseconds = Math.floor(this.word / 1e6);
@@ -107,7 +114,8 @@ export class Value {
   }
 
   wordAt(index: number): number {
-    const [{ copy }, address] = [this, this.address + index * WORD];
+    const { copy } = this;
+    const address = this.address + index * WORD;
     return copy ? wordAt(copy.bytes, address - copy.start) : this.image.memory.word(address);
   }
 
