@@ -4,7 +4,7 @@ import type { GoroutineSummary } from "../model/dump.js";
 import type { InspectedInformer } from "../model/memory.js";
 import type { ObjectReport, Step } from "../model/report.js";
 import { inReconciles } from "../rules/support/failures.js";
-import { step } from "../rules/support/next-steps.js";
+import { step, whyCommand } from "../rules/support/next-steps.js";
 import { argument, bareFunction, codeAt, qualified } from "../rules/support/phrases.js";
 import { candidatesFor, hasNoHandler, unwatched, watchRightCheck } from "../rules/support/watched.js";
 import { whereHeld } from "../rules/support/workers.js";
@@ -286,7 +286,7 @@ function nextSteps({ question, run, informer, queues }: Inquiry): Step[] {
     return [
       step(
         "Look inside it, which adds an ephemeral container to the pod:",
-        `kubectl informer-doctor why ${object} ${controller} --inspect`,
+        whyCommand({ ...question, type: qualified(question) }, controller, "--inspect"),
       ),
     ];
   }

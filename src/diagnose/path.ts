@@ -1,7 +1,7 @@
 /** How far the path of a controller's events was looked at, once its start has shown no fault. */
 
 import type { PathStep, Step } from "../model/report.js";
-import { step } from "../rules/support/next-steps.js";
+import { step, whyCommand } from "../rules/support/next-steps.js";
 import { argument, kindsOf } from "../rules/support/phrases.js";
 import {
   type Freshness,
@@ -13,7 +13,7 @@ import {
   SLOW_WORKER_SECONDS,
 } from "../startup/index.js";
 import { groupBy } from "../util/group.js";
-import { counted, joined, listed } from "../util/words.js";
+import { counted, listed } from "../util/words.js";
 
 export type Outcome = Omit<PathStep, "step">;
 
@@ -123,10 +123,9 @@ export function howToAskWhy(process: string, run: Run): Step {
   const [, pid] = /^pid (\d+)$/.exec(process) ?? [];
   const inCluster = namespace && (workload ?? (pod && `pod/${pod}`));
   const controller = inCluster
-    ? `--controller ${argument(`${namespace}/${inCluster}`, "NAMESPACE/TYPE/NAME")}`
-    : pid && `--pid ${pid}`;
-  return step(
-    "If it ignores an object, follow that one:",
-    joined(["kubectl informer-doctor why TYPE/NAME -n NAMESPACE", controller], " "),
-  );
+    ? ["--controller", argument(`${namespace}/${inCluster}`, "NAMESPACE/TYPE/NAME")]
+    : pid
+      ? ["--pid", pid]
+      : [];
+  return step("If it ignores an object, follow that one:", whyCommand({}, ...controller));
 }

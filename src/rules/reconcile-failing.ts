@@ -3,7 +3,7 @@ import { comparePlaces, isWrite, kindOf, metricsNamed, queuesAsked, type Run, se
 import { distinct } from "../util/known.js";
 import { listed } from "../util/words.js";
 import { canI, inReconciles } from "./support/failures.js";
-import { step } from "./support/next-steps.js";
+import { step, whyCommand } from "./support/next-steps.js";
 import { aboutCacheScope, fromPersistentErrors, persistentErrors } from "./support/persistent-errors.js";
 import { argument, qualified, resourceArgument, shared, titled } from "./support/phrases.js";
 import { quoteAll, quotePlace } from "./support/quotes.js";
@@ -54,7 +54,11 @@ function fromErrors(run: Run): Draft | undefined {
       ? step(
           "If this finds it, the informer is at fault. Then see whether any watch covers it:",
           `kubectl get ${resourceArgument(miss.target)} ${argument(miss.name, "NAME")} -n ${argument(miss.target.namespace, "NAMESPACE")}`,
-          `kubectl informer-doctor why ${argument(qualified(miss.target) ?? miss.target.kind, "TYPE")}/${argument(miss.name, "NAME")} -n ${argument(miss.target.namespace, "NAMESPACE")}`,
+          whyCommand({
+            type: qualified(miss.target) ?? miss.target.kind,
+            name: miss.name,
+            namespace: miss.target.namespace,
+          }),
         )
       : (scope?.confirm ?? (isUnproven ? canI(denials[0]) : undefined)),
     symptom: miss && { type: "stall", effect: "Reconciles keep failing." },

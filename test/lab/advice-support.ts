@@ -61,10 +61,11 @@ export function templatesOf(command: string): Template[] {
   return fitting.filter((template) => lengthOf(template) === Math.max(...fitting.map(lengthOf)));
 }
 
-export function commandsIn({ findings, processes }: Report): string[] {
+export function commandsIn({ findings, processes, object }: Report): string[] {
   const steps = [
     ...findings.flatMap(({ fixSteps, confirmSteps }) => [...fixSteps, ...confirmSteps]),
     ...processes.flatMap(({ nextSteps }) => nextSteps),
+    ...(object?.nextSteps ?? []),
   ];
   return steps.flatMap(({ commands = [] }) => commands);
 }

@@ -154,7 +154,7 @@ describe.concurrent("a command that confirms a finding shows the fault, and not 
 
     await waitFor("the leader to work", async () => /Starting workers/.test(await workload.log({ pod: leader })));
     const { code, stdout } = await printed(await attached(workload), "informer-doctor attach")();
-    context.expect([code, stdout]).toEqual([0, expect.stringMatching(/^. Healthy/)]);
+    context.expect([code, stdout]).toEqual([0, expect.stringMatching(/^✔ (Started|Healthy)\n/)]);
   });
 
   test("a lister that misses an object", async (context) => {
@@ -304,7 +304,7 @@ describe.concurrent("a next step settles what the evidence left open", () => {
     await workload.waitForLog(/archives.* is forbidden/);
     await grantTo(context, workload, allow("list watch", "archives.storage.lab.test"));
     const { code, stdout } = await (await untilAdvised(workload, "--until-healthy"))();
-    context.expect([code, stdout]).toEqual([0, expect.stringMatching(/^. Healthy/)]);
+    context.expect([code, stdout]).toEqual([0, expect.stringMatching(/^✔ (Started|Healthy)\n/)]);
   });
 
   test("a look inside a local process", async ({ expect, onTestFinished }) => {
@@ -325,6 +325,30 @@ describe.concurrent("a next step settles what the evidence left open", () => {
       await untilAdvised(workload, "--inspect"),
     ];
     for (const look of looks) context.expect(await look({ blanks })).toMatchObject(NAMES_THE_DAEMONSET);
+  });
+
+  test("why, after a good start, and what why itself prints", async ({ expect, onTestFinished }) => {
+    const { start, patient, namespace, remove } = await local(lab, "queue-selector");
+    onTestFinished(remove);
+    const running = start();
+    onTestFinished(() => running.stop());
+    await running.waitForOutput(patient.shown.log);
+    const pid = ["--pid", `${running.child.pid}`];
+    const why = printed((await diagnose(["attach", ...pid])).report, "informer-doctor why");
+    const { code, stdout } = await why({ blanks: { TYPE: "cm", NAME: "web", NAMESPACE: namespace } });
+    expect([code, stdout]).toEqual([1, expect.stringContaining("its selector is tier=gold")]);
+
+    const about = async (name) => (await diagnose(["why", `cm/${name}`, "-n", namespace, ...pid])).report;
+    expect((await printed(await about("web"), "--show-labels")()).stdout).toContain("tier=tin");
+    expect((await printed(await about("vip"), "describe")()).stdout).toMatch(/Name: +vip/);
+  });
+
+  test("the line that requested a lister", async ({ expect, onTestFinished }) => {
+    const { command, remove } = await local(lab, "late-lister-silent");
+    onTestFinished(remove);
+    const report = parseReport(await lab.doctor(["run", "--until-synced", "-o", "json", "--", ...command]));
+    const { stdout } = await printed(report, "--locate")({ blanks: { COMMAND: command.join(" ") } });
+    expect(stdout).toMatch(/requested at \w+\.go:\d+/);
   });
 
   test("a dump from pprof", async ({ expect, onTestFinished }) => {

@@ -109,3 +109,13 @@ function howToQuit(run: Run): Step[] {
     ),
   ];
 }
+
+/** What is not known of the object is left for the user to fill in. */
+export function whyCommand(
+  { type, name, namespace }: { type?: string; name?: string; namespace?: string },
+  ...flags: string[]
+): string {
+  const scope = namespace === "" ? [] : `-n ${argument(namespace, "NAMESPACE")}`;
+  const words = [`${argument(type, "TYPE")}/${argument(name, "NAME")}`, scope, flags].flat();
+  return `kubectl informer-doctor why ${words.join(" ")}`;
+}

@@ -4,8 +4,7 @@ import type { Cause, Failure } from "../../model/facts.js";
 import type { Step } from "../../model/report.js";
 import { comparePlaces, type Run, type Seen, type TrackedFailure } from "../../startup/index.js";
 import { isOfList, lasting } from "./failures.js";
-import { step } from "./next-steps.js";
-import { argument } from "./phrases.js";
+import { step, whyCommand } from "./next-steps.js";
 import { quoteSighting } from "./quotes.js";
 import type { Draft } from "./rule.js";
 
@@ -40,13 +39,12 @@ export function persistentErrors(run: Run): Seen<"complaint">[] {
 /** A cache that leaves an object out makes a controller miss it, or create it again, for ever. */
 export function aboutCacheScope({ reason, object }: Failure): { detail: string; confirm: Step } | undefined {
   if (!object || (reason !== "exists" && reason !== "not-found")) return undefined;
-  const { type, name, namespace } = object;
+  const { type, name } = object;
   const finding =
     reason === "exists" ? `keeps creating ${type} "${name}", which exists` : `keeps missing ${type} "${name}"`;
-  const what = `${argument(type, "TYPE")}/${argument(name, "NAME")} -n ${argument(namespace, "NAMESPACE")}`;
   return {
     detail: `It ${finding}. ${reason === "exists" ? "Its" : "If that exists, its"} cache may leave the object out: by its namespaces, by a selector, or because the informer was never started.`,
-    confirm: step("See whether any watch covers the object:", `kubectl informer-doctor why ${what}`),
+    confirm: step("See whether any watch covers the object:", whyCommand(object)),
   };
 }
 
