@@ -181,7 +181,7 @@ export const JAVA_LOGS: Record<string, { trace: JavaTrace; prints: RegExp }> = {
       ...javaFrames("com.example.shop.store", 10),
       "\t... 30 more",
     ],
-    prints: /has no invoice/,
+    prints: /reconcile-failing/,
   },
   "403s": {
     trace() {

@@ -26,7 +26,7 @@ export default {
     const figures: Figure[] = [];
     for (const [name, { prefix, starts }] of Object.entries(STREAMS)) {
       const file = writeNoisyLog(join(scratch, "pods.log"), 200, prefix, starts);
-      const grep = { command: ["grep", "-cE", KEYWORD_PATTERN, file], prints: /^20$/m };
+      const grep = { command: ["grep", "-cE", KEYWORD_PATTERN, file], prints: starts ? /^2020$/m : /^20$/m };
       for (const build of builds) {
         const costs = await race({ grep, ours: analyzing(build, file, /rbac-forbidden/) }, 3);
         figures.push(...cpuFigures(`${build.name}, ${name}`, costs.ours, "grep", costs.grep));

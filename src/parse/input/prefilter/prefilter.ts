@@ -17,7 +17,7 @@ const OPENING_LINES = 300;
 /** Docker cuts a line at 16 KiB, and leaves no mark to search for. */
 const MAYBE_CUT_BYTES = 16_000;
 /** The lines that are held for later keep their blocks in memory for about this many bytes. */
-const BLOCK_LIFE_BYTES = 8 * 1024 * 1024;
+const BLOCK_LIFE_BYTES = 4 * 1024 * 1024;
 /** An input of this size pays for a search that is tuned to it. */
 const LARGE_BYTES = 2 * 1024 * 1024;
 /** With more processes than this in one stream, routine records are not read as context. */
@@ -99,6 +99,11 @@ export class Prefilter extends Step<Block> {
   }
 
   private addProcess(hash: number): RecentLines {
+    if (this.named.size === FEW_PROCESSES) {
+      // Among many processes, a long tail would keep every block in memory.
+      this.release();
+      for (const recent of this.named.values()) recent.size = LAST_LINES;
+    }
     const recent = new RecentLines(this.named.size < FEW_PROCESSES ? TAIL_LINES : LAST_LINES);
     this.stopLookingFor([]);
     if (this.named.size < 2 * MAX_PROCESSES) this.named.set(hash, recent);

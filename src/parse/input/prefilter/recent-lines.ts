@@ -16,8 +16,8 @@ export class RecentLines {
   private readonly ends: number[] = [];
   private readonly numbers: number[] = [];
 
-  /** `size` is a power of two. */
-  constructor(readonly size: number) {}
+  /** `size` is a power of two, and may be changed while the ring is empty. */
+  constructor(public size: number) {}
 
   add(block: Uint8Array, start: number, end: number, number: number): void {
     const slot = this.count++ & (this.size - 1);
