@@ -9,7 +9,6 @@ const CASES: Record<string, string> = {
   "noisy-log": "./offline/noisy-log.js",
   "noisy-pods": "./offline/noisy-pods.js",
   "error-log": "./offline/error-log.js",
-  "java-log": "./offline/java-log.js",
   paste: "./offline/paste.js",
   dump: "./offline/dump.js",
   audit: "./audit.js",

@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { readPaste } from "../../src/collect/files/paste.js";
+import { readPaste } from "../../src/collect/files/stdin.js";
 import { MAX_DECOMPRESSED_BYTES, MAX_NESTING, Meter, MIB } from "../../src/collect/inputs/limits.js";
 import { MAX_LINE_BYTES } from "../../src/parse/input/limits.js";
 import { runCli } from "../cli/run-cli.js";

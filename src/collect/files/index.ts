@@ -11,7 +11,7 @@ const QUIET: StdinOptions = { prompt() {}, interrupt: () => new AbortController(
 export const NODE_HOST: Host = {
   // Loading zlib would slow the start for every paste.
   async *inflate(format, chunks): Chunks {
-    yield* (await import("./inflate.js")).inflate(format, chunks);
+    yield* (await import("./inflate.js")).zlibInflate(format, chunks);
   },
 };
 

@@ -9,10 +9,11 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { StringDecoder } from "node:string_decoder";
 import type { ByteSink, EvidenceSink, Observation, Origin } from "../../model/evidence.js";
 import { describeError } from "../../util/describe-error.js";
 import { UserError } from "../../util/errors.js";
-import { maskSecrets } from "../../util/mask.js";
+import { createLineMasker, maskSecrets } from "../../util/mask.js";
 import { asUtf8 } from "../../util/text.js";
 import {
   type Arrival,
@@ -23,9 +24,10 @@ import {
   MANIFEST_FILE,
   type Manifest,
 } from "./format.js";
-import { MaskedLines } from "./masked-lines.js";
 
 const OWNER_ONLY = { file: 0o600, directory: 0o700 };
+/** A line that never ends is passed on in pieces of about this many characters. */
+const LONGEST_LINE = 16 * 1024 * 1024;
 
 /**
  * Keeps everything on its way to another sink in a new or empty directory. The other sink gets the masked text too, so
@@ -106,6 +108,25 @@ export class SavingSink implements EvidenceSink {
         `the evidence in ${this.directory} is incomplete: it cannot be written (${describeError(error)})`,
       );
     }
+  }
+}
+
+/** Turns a stream of UTF-8 into whole lines with their secrets masked. */
+class MaskedLines {
+  private readonly mask = createLineMasker();
+  private readonly decoder = new StringDecoder();
+  private unfinished = "";
+
+  push(chunk: Uint8Array): string[] {
+    const lines = this.decoder.write(chunk).split("\n");
+    lines[0] = this.unfinished + lines[0];
+    this.unfinished = (lines.at(-1)?.length ?? 0) > LONGEST_LINE ? "" : (lines.pop() ?? "");
+    return lines.map((line) => this.mask(line));
+  }
+
+  /** What follows the last line break. */
+  rest(): string {
+    return this.mask(this.unfinished + this.decoder.end());
   }
 }
 

@@ -2,13 +2,13 @@ import type { Gaps } from "./gaps.js";
 import { NARROWEST_SCREEN } from "./limits.js";
 import type { Row } from "./row.js";
 import { isUnfinished, startsEntry } from "./shapes.js";
-import { Step } from "./step.js";
+import { Stage } from "./stage.js";
 
 /**
  * Passes on records, and reports that a viewer dropped their ends, since an error's cause is at its end. That shows
  * where the longest rows of an input are of one length, and two different ones stop in the middle of a value.
  */
-export class ClippedRows extends Step {
+export class ClippedRows extends Stage {
   private longest = NARROWEST_SCREEN;
   private unfinished: { words: string; number: number } | undefined;
   private isClipped = false;

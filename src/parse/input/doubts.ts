@@ -3,7 +3,7 @@ import type { Gaps } from "./gaps.js";
 import type { KeywordTest } from "./keywords.js";
 import type { Row } from "./row.js";
 import { isFrameFunction } from "./shapes.js";
-import { Step } from "./step.js";
+import { Stage } from "./stage.js";
 
 /**
  * `{"Zeile":"goroutine 18 [select]:"}`. A stack trace in a record is of a running goroutine, so the header of any other
@@ -20,7 +20,7 @@ const JSON_OR_CSV = /^[[{]|^[^ ]{0,400} ?[^ ]{0,400}[,;]"/;
 const NO_LOG = /apiVersion|auditID|AuditId|protoPayload|informerDoctor/;
 
 /** Passes on one process's records, and reports the signs that they were not unwrapped as they should have been. */
-export class Doubts extends Step {
+export class Doubts extends Stage {
   private buriedGoroutine: Row | undefined;
   private place: string | undefined;
   private isMixed = false;

@@ -15,7 +15,7 @@ import { JsonDocuments } from "./unwrap/json-documents.js";
 import { Unwrapper, Wrappers } from "./unwrap/wrappers.js";
 
 /**
- * Turns the bytes of one input into whole records, as each process wrote them and oldest first. The steps that each
+ * Turns the bytes of one input into whole records, as each process wrote them and oldest first. The stages that each
  * process has to itself follow in `processes.ts`.
  */
 export function openFraming(options: FramingOptions): ByteSink {

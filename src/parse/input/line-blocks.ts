@@ -1,6 +1,6 @@
 import { CR, concatBytes, LF } from "../../util/bytes.js";
 import { MAX_LINE_BYTES } from "./limits.js";
-import { Step } from "./step.js";
+import { Stage } from "./stage.js";
 
 const NEWLINE = Uint8Array.of(LF);
 /** Far below the line limit, so only a line that spans blocks can be too long. */
@@ -15,7 +15,7 @@ export interface Block {
 }
 
 /** Cuts UTF-8 into blocks of whole lines. */
-export class LineBlocks extends Step<Uint8Array, Block> {
+export class LineBlocks extends Stage<Uint8Array, Block> {
   private unfinished: Uint8Array[] = [];
   private lineBytes = 0;
   private lineEnd: typeof LF | typeof CR | undefined;

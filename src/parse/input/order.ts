@@ -5,7 +5,7 @@ import { FRAME_MARKS, type KeywordTest } from "./keywords.js";
 import { LAST_LINES, MAX_REVERSED_CHARS } from "./limits.js";
 import type { Row } from "./row.js";
 import { isBlank, isFrameLocation } from "./shapes.js";
-import { Step } from "./step.js";
+import { Stage } from "./stage.js";
 
 /** How far steps in one direction must outnumber the others to decide the order early. */
 const DECISIVE_LEAD = 8;
@@ -13,7 +13,7 @@ const MAX_UNDECIDED_CHARS = 4 * 1024 * 1024;
 const ROW_OVERHEAD_CHARS = 200;
 
 /** Hands on rows oldest first. Log viewers export them newest first. */
-export class OldestFirst extends Step {
+export class OldestFirst extends Stage {
   private order: "undecided" | "oldest-first" | "newest-first" = "undecided";
   private rows: Row[] = [];
   private chars = 0;

@@ -12,7 +12,7 @@ import { columnsOfName } from "./prefilter/name-columns.js";
 import { ReaderFeed } from "./reader-feed.js";
 import type { FramingOptions, Hints, ProcessName, Row } from "./row.js";
 import { isBlank } from "./shapes.js";
-import { Step } from "./step.js";
+import { Stage } from "./stage.js";
 import { JsonDocuments } from "./unwrap/json-documents.js";
 import { InnerWrappers, type Unwrapper, WrappedLines } from "./unwrap/wrappers.js";
 
@@ -20,7 +20,7 @@ const AUDIT_EVENT = /"(?:auditID|AuditId)"/;
 // shop/orders-0/manager
 const CONTAINER_ID = /^[a-z0-9-]+\/[a-z0-9.-]+\/[a-z0-9-]+$/;
 
-/** What the steps of all the processes in one input share. */
+/** What the stages of all the processes in one input share. */
 interface Shared {
   gaps: Gaps;
   hasKeyword: KeywordTest;
@@ -28,14 +28,14 @@ interface Shared {
   unwrapper: Unwrapper;
 }
 
-/** The first and the last of the steps that lead one process's rows to its reader. */
+/** The first and the last of the stages that lead one process's rows to its reader. */
 interface Chain {
-  first: Step;
+  first: Stage;
   feed: ReaderFeed;
 }
 
 /** Sorts rows by the process that wrote them. */
-export class ByProcess extends Step {
+export class ByProcess extends Stage {
   private readonly chains = new Map<string, Chain>();
   private previous: Chain | undefined;
   private previousWasWrapped = false;

@@ -4,10 +4,10 @@ import type { KeywordTest } from "./keywords.js";
 import { CONTEXT_LINES, LAST_LINES, TAIL_LINES } from "./limits.js";
 import { isRoutine, levelOf } from "./routine.js";
 import type { Row } from "./row.js";
-import { Step } from "./step.js";
+import { Stage } from "./stage.js";
 
 /** Hands one process's records to its reader. It opens the reader at the first keyword, so a sidecar gets none. */
-export class ReaderFeed extends Step {
+export class ReaderFeed extends Stage {
   private reader: LineReader | undefined;
   /** The first and the latest lines before that keyword. */
   private readonly waiting: Line[] = [];

@@ -49,13 +49,13 @@ export interface Row {
   /** It is made of several rows of a screen. */
   isJoined?: boolean;
   wrapping?: Wrapping;
-  /** Where it is a Java frame: the frames below it, each after its newline. They need none of the steps. */
+  /** Where it is a Java frame: the frames below it, each after its newline. They need none of the stages. */
   furtherFrames?: string;
   /** In place of `text`: part of a line that is too long to hold. */
   piece?: Uint8Array;
 }
 
-/** What the later steps have learned about an input, by which the prefilter decides what it may skip. */
+/** What the later stages have learned about an input, by which the prefilter decides what it may skip. */
 export interface Hints {
   /** How many pretty-printed JSON documents are open. None of their lines may be skipped. */
   openDocuments: number;

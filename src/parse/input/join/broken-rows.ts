@@ -10,7 +10,7 @@ import {
   startsAlike,
   startsEntry,
 } from "../shapes.js";
-import { Step } from "../step.js";
+import { Stage } from "../stage.js";
 
 const MOST_ROWS = 64;
 /** Those of a new terminal window on Unix and on Windows. */
@@ -31,7 +31,7 @@ const NEXT_FIELD = /^ *(?:msg|err|error)=/;
 const WHOLE_WORD = /^(?:API|User|caches?|cannot|cluster|failed|from|group|list|resource|scope|the|watch)(?: |$)/;
 
 /** Joins the rows of a pasted record that a screen or a person broke, where the text itself shows the break. */
-export class BrokenRows extends Step {
+export class BrokenRows extends Stage {
   private record: Row | undefined;
   private rows: Row[] = [];
   private inGoroutine = false;

@@ -2,7 +2,7 @@ import { formatOf, Header, startsRecord } from "../../logs/formats/header.js";
 import { MAX_LINE_BYTES } from "../limits.js";
 import type { Row } from "../row.js";
 import { isFrameLocation } from "../shapes.js";
-import { Step } from "../step.js";
+import { Stage } from "../stage.js";
 
 const OPENER = "=<";
 /** After any other line of a stack, an exception begins a record of its own. Python names its exception last, under `    g()`. */
@@ -13,7 +13,7 @@ const CLOSER = /^ ?>(?= |$)/;
  * Keeps the further lines of a record inside it, escaped as in a quoted value, so that none is read as a record of its
  * own. klog's `key=<`, indented lines and ` >` become the quoted value that klog prints for a single line.
  */
-export class Continuations extends Step {
+export class Continuations extends Stage {
   private record: Row | undefined;
   private value: "none" | "empty" | "begun" = "none";
   /** The line that was last added to the record. */

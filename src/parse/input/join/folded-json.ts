@@ -1,7 +1,7 @@
 import { parseJson } from "../../../util/json.js";
 import type { Hints, Row } from "../row.js";
 import { startsAlike } from "../shapes.js";
-import { Step } from "../step.js";
+import { Stage } from "../stage.js";
 
 const NARROWEST = 40;
 const MOST_CHARS = 256 * 1024;
@@ -10,9 +10,9 @@ const SLACK = 8;
 
 /**
  * Joins a JSON record that `fold` or a screen broke into rows of one length. A row may then look like anything, so this
- * comes before the steps that go by looks. The rows are joined only if the result parses.
+ * comes before the stages that go by looks. The rows are joined only if the result parses.
  */
-export class FoldedJson extends Step {
+export class FoldedJson extends Stage {
   private rows: Row[] = [];
   private text = "";
 

@@ -2,13 +2,13 @@ import { startsRecord } from "../../logs/formats/header.js";
 import type { Gaps } from "../gaps.js";
 import { MAX_LINE_BYTES } from "../limits.js";
 import type { Row } from "../row.js";
-import { Step } from "../step.js";
+import { Stage } from "../stage.js";
 
 /** Where container runtimes split, less room for characters of several bytes. */
 const RUNTIME_PIECE_CHARS = 4096;
 
 /** Joins the pieces of a line that a container runtime split. */
-export class SplitLines extends Step {
+export class SplitLines extends Stage {
   /** The line so far on stdout and on stderr. */
   private readonly open = new Map<boolean, Row>();
 

@@ -5,7 +5,7 @@ import { CONTEXT_LINES, LAST_LINES, MAX_PROCESSES, TAIL_LINES } from "../limits.
 import type { Block } from "../line-blocks.js";
 import { isRoutine, levelOf } from "../routine.js";
 import type { FramingOptions, Hints } from "../row.js";
-import { Step } from "../step.js";
+import { Stage } from "../stage.js";
 import { withoutKnownPrefix } from "../unwrap/known-prefixes.js";
 import { generalSearch, tunedSearch } from "./keyword-search.js";
 import type { BlockSearch, LiteralSearch } from "./literal-search.js";
@@ -33,7 +33,7 @@ type Keep = "with context" | "alone" | undefined;
  * Numbers lines, and decodes only those that can matter: as `grep -C` would for each process, with its first and last
  * lines. What it hands on does not depend on where blocks end.
  */
-export class Prefilter extends Step<Block> {
+export class Prefilter extends Stage<Block> {
   private number = 0;
   private bytes = 0;
   private search: LiteralSearch | undefined;

@@ -3,7 +3,7 @@ import { isObject } from "../../../util/json.js";
 import type { Gaps } from "../gaps.js";
 import { MAX_LINE_BYTES } from "../limits.js";
 import type { Hints, Row } from "../row.js";
-import { Step } from "../step.js";
+import { Stage } from "../stage.js";
 import type { Fields } from "./entry-fields.js";
 import { LABELS, pathsOf } from "./envelope-table.js";
 import { openEnvelope } from "./envelopes.js";
@@ -32,7 +32,7 @@ interface Table {
 }
 
 /** Reads a log store's CSV export as a row for each entry. Rows of any other input go on as they are. */
-export class CsvExport extends Step {
+export class CsvExport extends Stage {
   private mayBeTable = true;
   private table: Table | undefined;
   /** A record whose quoted field goes on in the next row. */

@@ -2,7 +2,7 @@ import stripAnsi from "strip-ansi";
 import { startsRecord } from "../../logs/formats/header.js";
 import type { Row } from "../row.js";
 import { startsEntry } from "../shapes.js";
-import { Step } from "../step.js";
+import { Stage } from "../stage.js";
 
 const UNUSUAL = /[^\t -~]/;
 /** The escape byte of a colour, as copying or syslog spells it: `^[[31m`, `#033[31m`. */
@@ -19,7 +19,7 @@ const QUOTE = /^ {0,3}(?:> ?){1,8}/;
 const BOX_SIDE = /^ ?[│┃║]( ?)/;
 
 /** Takes off what terminals, editors and Markdown put around text. */
-export class Decorations extends Step {
+export class Decorations extends Stage {
   private quoted = false;
   /** That of the last entry, which the lines under it share. */
   private indent = "";

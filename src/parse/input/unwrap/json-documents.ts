@@ -1,7 +1,7 @@
 import { fromUtf8 } from "../../../util/bytes.js";
 import type { Gaps } from "../gaps.js";
 import type { Hints, Row } from "../row.js";
-import { Step } from "../step.js";
+import { Stage } from "../stage.js";
 import { JsonDocument, LISTS } from "./json-document.js";
 
 const HEAD_CHARS = 2000;
@@ -17,7 +17,7 @@ const JSON_ROW =
   /^(?!\{"(?:level|ts|time)"|\[[^\s"{[\]])(?:["{}[\],…]|\.\.\.|-?\d[\d.e+-]*,?$|(?:true|false|null),?$|$)/;
 
 /** Joins pretty-printed JSON to one row, and splits an exported list into a row for each item. */
-export class JsonDocuments extends Step {
+export class JsonDocuments extends Stage {
   private document: JsonDocument | undefined;
   private longLine = 0;
 

@@ -2,7 +2,7 @@ import type { KeywordTest } from "../keywords.js";
 import { MAX_WRAPPERS } from "../limits.js";
 import type { Row, Wrapping } from "../row.js";
 import { isBlank } from "../shapes.js";
-import { Step } from "../step.js";
+import { Stage } from "../stage.js";
 import { plainText } from "./decorations.js";
 import { withoutEnvelope } from "./envelopes.js";
 import { withoutKnownPrefix } from "./known-prefixes.js";
@@ -14,7 +14,7 @@ const SAMPLE_CHARS = 256 * 1024;
 const NEARLY_ALL = 0.7;
 
 /** Unwraps each row. It holds back the first rows, to see whether all have a prefix. */
-export class Wrappers extends Step {
+export class Wrappers extends Stage {
   private sample: Row[] | undefined = [];
   private sampleChars = 0;
 
@@ -42,7 +42,7 @@ export class Wrappers extends Step {
 }
 
 /** Unwraps what was inside a container runtime's wrapper, once the pieces of the line have been joined. */
-export class InnerWrappers extends Step {
+export class InnerWrappers extends Stage {
   constructor(private readonly unwrapper: Unwrapper) {
     super();
   }
@@ -54,7 +54,7 @@ export class InnerWrappers extends Step {
 }
 
 /** One wrapper may hold several lines, and their colours. */
-export class WrappedLines extends Step {
+export class WrappedLines extends Stage {
   push(row: Row): void {
     if (!row.wrapping) this.next.push(row);
     else for (const text of row.text.split(/\r?\n/)) this.next.push({ ...row, text: plainText(text) });

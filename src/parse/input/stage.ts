@@ -1,12 +1,12 @@
 import type { Row } from "./row.js";
 
-/** One step on the way from bytes to records. Steps are joined in order: `first.to(second).to(third)`. */
-export abstract class Step<In = Row, Out = Row> {
-  protected next!: Step<Out, unknown>;
+/** One stage on the way from bytes to records. Stages are joined in order: `first.to(second).to(third)`. */
+export abstract class Stage<In = Row, Out = Row> {
+  protected next!: Stage<Out, unknown>;
 
   abstract push(item: In): void;
 
-  to<Next extends Step<Out, unknown>>(next: Next): Next {
+  to<Next extends Stage<Out, unknown>>(next: Next): Next {
     this.next = next;
     return next;
   }
@@ -17,6 +17,6 @@ export abstract class Step<In = Row, Out = Row> {
     this.next?.flush(isEnd);
   }
 
-  /** Hands on what the step holds. */
+  /** Hands on what the stage holds. */
   protected release(_isEnd: boolean): void {}
 }
