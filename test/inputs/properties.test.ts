@@ -64,10 +64,13 @@ const WORDS = "order payment invoice cache list watch failed error timeout sync 
 );
 const sentence = fc.array(fc.constantFrom(...WORDS), { minLength: 1, maxLength: 12 }).map((words) => words.join(", "));
 
-/** The program's own chatter, under the header of the record that follows it, so that it adds no time. */
+/** The program's own chatter, at the time of the record that follows it. It is info, since repeated errors count. */
 function unrelatedBefore(line, words) {
   const header = /^(?:[IWE]\d{4} \S+ +\d+ |\d{4}-\S+\t)/.exec(line)?.[0];
-  if (header) return [header.endsWith("\t") ? `${header}INFO\tshop\t${words}` : `${header}shop.go:12] ${words}`];
+  if (header)
+    return [
+      header.endsWith("\t") ? `${header}INFO\tshop\t${words}` : `${header.replace(/^[WE]/, "I")}shop.go:12] ${words}`,
+    ];
   const time = /^\{"level":"\w+",("ts":[^,]+),/.exec(line)?.[1];
   return time ? [`{"level":"info",${time},"msg":"${words}"}`] : [];
 }
