@@ -95,7 +95,7 @@ describe("what it would have cached", () => {
 
   test("or else from its rights", () => {
     expect(ranked(waiting(0), STORED).findings[0].detail).toMatch(
-      /account may watch cluster-wide, the cluster has 3,000 secrets \(300 MB stored\), 5 orders.shop.test\./,
+      /account may watch cluster-wide, the cluster has 3,000 secrets \(300 MB stored\), 700 configmaps, 40 nodes, 5 orders.shop.test\./,
     );
     expect(ranked(waiting(0)).findings[0].detail).toContain("the cluster has 700 configmaps, 40 nodes.");
   });

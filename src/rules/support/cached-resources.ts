@@ -21,7 +21,7 @@ import { quoteAnswer } from "./quotes.js";
 type Stored = CheckResults["storage"]["resources"][number];
 
 const STORAGE: CheckOf<"storage"> = { type: "storage" };
-/** What its rights are asked about where the server's metrics are refused. */
+/** Its rights are asked about these, and about the largest in the server's metrics, which may be refused or out of date. */
 const OFTEN_LARGE = ["pods", "configmaps", "replicasets", "events", "nodes", "endpointslices", "services", "jobs"];
 const MOST_REVIEWS = 12;
 const MOST_RANKED = 5;
@@ -39,7 +39,8 @@ function loggedTargets({ informers }: Run): Target[] {
 
 function reviews(run: Run): CheckOf<"access">[] {
   const stored = answerTo(run, STORAGE)?.resources.toSorted(heaviestFirst).slice(0, MOST_REVIEWS);
-  const resources = stored ?? OFTEN_LARGE.flatMap((name) => findBuiltIn(name) ?? []);
+  const usual = OFTEN_LARGE.flatMap((name) => findBuiltIn(name) ?? []);
+  const resources = [...usual, ...(stored ?? []).filter((it) => !usual.some((other) => isSameKind(it, other)))];
   return resources.map(({ group, resource }) => ({ type: "access", verb: "watch", group, resource, namespace: "" }));
 }
 
