@@ -9,13 +9,24 @@ const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029\ufffe\uffff]/gu;
 
 /** A copy of the report in which every string is masked and printable. Every format starts from it. */
 export function sanitize(report: Report): Report {
+  // The processes of a bundle share most of their strings.
+  const [prose, line] = [remembering(safeLines), remembering(safeLine)];
   const visit = (value: unknown, field: string): unknown => {
-    if (typeof value === "string") return PROSE_FIELDS.has(field) ? safeLines(value) : safeLine(value);
+    if (typeof value === "string") return PROSE_FIELDS.has(field) ? prose(value) : line(value);
     if (Array.isArray(value)) return value.map((item) => visit(item, field));
     if (typeof value !== "object" || value === null) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, visit(item, key)]));
   };
   return visit(report, "") as Report;
+}
+
+function remembering(clean: (text: string) => string): (text: string) => string {
+  const cleaned = new Map<string, string>();
+  return (text) => {
+    const result = cleaned.get(text) ?? clean(text);
+    cleaned.set(text, result);
+    return result;
+  };
 }
 
 export function safeLine(text: string): string {
