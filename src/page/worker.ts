@@ -11,6 +11,8 @@ import { linesAround } from "./lines.js";
 import type { NamedFile, Outputs, Picked, TaskReply, TaskRequest, Tasks } from "./messages.js";
 import { SearchableBytes } from "./searchable.js";
 
+/** Each read has a fixed cost, which doubles the time of smaller pieces. */
+const CHUNK_BYTES = 4 * 1024 * 1024;
 const PROGRESS_MS = 100;
 const HOST: Host = { inflate };
 
@@ -47,18 +49,19 @@ function fileOf({ name, blob }: NamedFile): InputFile {
   return { name, size: blob.size, open: () => chunksOf(blob), slice: (from, to) => chunksOf(blob.slice(from, to)) };
 }
 
-/** Safari cannot iterate over a stream. */
 async function* chunksOf(blob: Blob): Chunks {
-  const reader = blob.stream().getReader();
-  try {
-    for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
-      count(piece.value.length);
-      yield new SearchableBytes(piece.value.buffer, piece.value.byteOffset, piece.value.length);
-    }
-  } catch {
-    throw new UserError("it was changed or removed after it was chosen; choose it again");
-  } finally {
-    reader.cancel().catch(() => {});
+  const read = (at: number): Promise<ArrayBuffer | undefined> =>
+    blob
+      .slice(at, at + CHUNK_BYTES)
+      .arrayBuffer()
+      .catch(() => undefined);
+  for (let at = 0, next = read(0); at < blob.size; at += CHUNK_BYTES) {
+    const bytes = await next;
+    if (!bytes) throw new UserError("it was changed or removed after it was chosen; choose it again");
+    // The browser reads the next piece while the engine works on this one.
+    next = read(at + CHUNK_BYTES);
+    count(bytes.byteLength);
+    yield new SearchableBytes(bytes);
   }
 }
 
