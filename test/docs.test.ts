@@ -68,5 +68,5 @@ test.for([...pages, ...codePages, "test/fixtures/README.md"])("the links and anc
 test("a dead anchor or file does not resolve", () => {
   const links = ["install.md#with-krew", "#with-npm", "install.md#with-brew", "#krew", "gone.md"];
   expect(links.map((link) => resolves("docs/install.md", link))).toEqual([true, true, false, false, false]);
-  expect(linksIn("docs/install.md")).toContain("#with-krew");
+  expect(linksIn("README.md")).toContain("docs/design.md#accuracy");
 });

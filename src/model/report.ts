@@ -206,7 +206,7 @@ export interface RunReport {
     listing: number;
     retrying: number;
     /** Goroutines that wait for a cache to sync. */
-    waiting: number;
+    waiting?: number;
     whole: boolean;
     /** The goroutines were read from the process's memory. */
     fromMemory?: true;

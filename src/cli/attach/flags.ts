@@ -98,3 +98,17 @@ export const ATTACH_FLAGS = {
   "endpoint-insecure": { group, type: "boolean", describe: "Do not check the certificate of --url" },
   ...KUBECTL_FLAGS,
 } as const satisfies Flags;
+
+export const WHY_FLAGS = {
+  controller: {
+    type: "string",
+    defaultDescription: "the one workload that may watch the object",
+    describe: "The controller that should act on the object, as [NAMESPACE/]TYPE/NAME",
+  },
+  ...ATTACH_FLAGS,
+  selector: {
+    ...ATTACH_FLAGS.selector,
+    describe: "Choose the controller among the pods that match this label selector",
+  },
+  namespace: { ...ATTACH_FLAGS.namespace, describe: "Namespace of the object; by default the context's" },
+} as const satisfies Flags;

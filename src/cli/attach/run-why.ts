@@ -8,10 +8,10 @@ import { describeError } from "../../util/describe-error.js";
 import { UserError } from "../../util/errors.js";
 import { counted, joined, shellQuote } from "../../util/words.js";
 import { type Invocation, PROGRAM } from "../command.js";
-import type { WHY_FLAGS } from "../commands/why.js";
 import { connectionFlags } from "../kubectl-flags.js";
 import { printNotice } from "../output.js";
 import { type Collecting, collectAndReport, inCluster } from "./collecting.js";
+import type { WHY_FLAGS } from "./flags.js";
 import { refuseUnusedFlags } from "./operands.js";
 import { attachToPod, attachWithoutPod, requestOf } from "./run-attach.js";
 

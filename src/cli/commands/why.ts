@@ -1,19 +1,5 @@
-import { ATTACH_FLAGS } from "../attach/flags.js";
-import { defineCommand, type Flags } from "../command.js";
-
-export const WHY_FLAGS = {
-  controller: {
-    type: "string",
-    defaultDescription: "the one workload that may watch the object",
-    describe: "The controller that should act on the object, as [NAMESPACE/]TYPE/NAME",
-  },
-  ...ATTACH_FLAGS,
-  selector: {
-    ...ATTACH_FLAGS.selector,
-    describe: "Choose the controller among the pods that match this label selector",
-  },
-  namespace: { ...ATTACH_FLAGS.namespace, describe: "Namespace of the object; by default the context's" },
-} as const satisfies Flags;
+import { WHY_FLAGS } from "../attach/flags.js";
+import { defineCommand } from "../command.js";
 
 export default defineCommand({
   name: "why",

@@ -14,7 +14,7 @@ const REASONS: [CompletionReason, (run: RunParts) => Place | undefined][] = [
 ];
 
 /** `mayBeWaiting`: a wait is open whose end the program may never log. */
-export function completionOf(
+function completionOf(
   run: RunParts,
   { isWaiting, mayBeWaiting }: Record<"isWaiting" | "mayBeWaiting", boolean>,
 ): Completion | undefined {
