@@ -166,6 +166,19 @@ describe.concurrent("a command that confirms a finding shows the fault, and not 
     context.expect((await get(shell)).stderr).toContain("NotFound");
   });
 
+  test("lines that are cut before their cause", async (context) => {
+    const workload = await patient(context, "factory-list-forbidden");
+    const wholeLog = printed(await analyzed(listFailure("configmaps is for...")), "kubectl logs");
+    const { code, stdout } = await wholeLog({ blanks: { POD: workload.pod, NAMESPACE: workload.namespace } });
+    context.expect([code, stdout]).toEqual([1, expect.stringContaining("forbidden by RBAC")]);
+  });
+
+  test("a host that may be another cluster's", async ({ expect }) => {
+    const refused = 'Get "https://10.96.0.1:443/api": dial tcp 10.96.0.1:443: connect: connection refused';
+    const report = await analyzed(thrice(`cannot start: ${refused}`).replaceAll("reflector.go", "main.go"));
+    expect((await printed(report, "get service")()).stdout).toMatch(/^kubernetes +ClusterIP +\d/m);
+  });
+
   test("a binding whose role is missing", async (context) => {
     const rights = { namespaced: allow("list", "secrets") };
     const roles = (namespace) =>

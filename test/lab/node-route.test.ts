@@ -44,7 +44,7 @@ describe.skipIf(process.getuid?.() !== 0).concurrent("--inspect=node", () => {
       const events = lab
         .audit(user.name)
         .filter(({ stage, objectRef }) => stage === "ResponseComplete" && objectRef?.resource === "pods");
-      const found = events.filter(({ verb }) => !["get", "list"].includes(verb));
+      const found = events.filter(({ verb }) => !["get", "list", "watch"].includes(verb));
       return found.at(-1)?.verb === "delete" && found;
     });
     expect(writes.map(({ verb, requestURI }) => [verb, requestURI.includes("dryRun=All")])).toEqual([

@@ -57,9 +57,11 @@ test.concurrent("a pod whose log cannot be read is a gap, and the rest is report
   const user = await lab.user({ namespaced: [...allow("get list", "pods"), ...oneLog] }, namespace);
   const { report } = await diagnose(["scan", "-n", namespace], user);
   context.expect(report.processes).toMatchObject([{ pod, verdict: "broken" }]);
-  context
-    .expect(report.gaps)
-    .toContainEqual({ what: `the log of ${namespace}/closed`, why: context.expect.stringContaining("forbidden") });
+  context.expect(report.gaps).toContainEqual({
+    what: `the log of ${namespace}/closed`,
+    why: context.expect.stringContaining("forbidden"),
+    harmless: false,
+  });
 });
 
 test.concurrent("a fault that only a dump shows is found through the port that the pod declares", async (context) => {
