@@ -73,11 +73,15 @@ function fingerprint(folder: string, moduleFile: string): string {
   return hash.digest("hex").slice(0, 12);
 }
 
-async function build(folder: string, program: string, era: Era): Promise<string> {
+async function build(folder: string, program: string, era: Era, toolchain?: string): Promise<string> {
   const moduleFile = era === "newest" ? "go.mod" : `eras/${era}.mod`;
   const selection = [`-modfile=${moduleFile}`, ...(era === "newest" ? [] : [`-tags=${era}`])];
-  const dir = await cached(`${program}-${era}-${fingerprint(folder, moduleFile)}`, (draft) =>
-    go(["build", ...GO_FLAGS, ...selection, "-o", join(draft, program), `./${folder}`]),
+  const name = [program, era, toolchain, fingerprint(folder, moduleFile)].filter(Boolean).join("-");
+  const dir = await cached(name, (draft) =>
+    go(
+      ["build", ...GO_FLAGS, ...selection, "-o", join(draft, program), `./${folder}`],
+      toolchain ? { GOTOOLCHAIN: toolchain } : {},
+    ),
   );
   return join(dir, program);
 }
@@ -86,10 +90,15 @@ export function labProgram(name: "etcd" | "node" | "extension"): Promise<string>
   return build(name, `lab-${name}`, "newest");
 }
 
+/** LAB_GO names another Go release, such as go1.27.3, for the newest era's programs that are inspected. */
+function toolchainOf(era: Era): string | undefined {
+  return era === "newest" ? process.env.LAB_GO : undefined;
+}
+
 export function patientProgram(era: Era): Promise<string> {
-  return build("patients", "patient", era);
+  return build("patients", "patient", era, toolchainOf(era));
 }
 
 export function specimenProgram(era: Era): Promise<string> {
-  return build("inspect-specimen", "specimen", era);
+  return build("inspect-specimen", "specimen", era, toolchainOf(era));
 }
