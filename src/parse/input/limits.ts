@@ -23,3 +23,6 @@ export const TAIL_LINES = 1024;
 
 /** Rows of one length are taken as the work of a screen only if they are at least this long. */
 export const NARROWEST_SCREEN = 72;
+
+/** Of the errors and warnings that have no keyword and lie further back, so many are kept: for one process, and among many. */
+export const SKIPPED_ERRORS = { alone: 64, crowded: 8 };

@@ -1,4 +1,5 @@
 import { FRAME_MARKS, rawSpellings } from "../keywords.js";
+import { LEVEL_MARKS } from "../routine.js";
 import type { FramingOptions } from "../row.js";
 import { LiteralSearch } from "./literal-search.js";
 
@@ -18,7 +19,7 @@ export function generalSearch({ keywords, firstHitKeywords: marks }: FramingOpti
 }
 
 export function tunedSearch(keywords: readonly string[], marks: readonly string[], sample?: Uint8Array): LiteralSearch {
-  const literals = spellings.get(keywords) ?? [...rawSpellings(keywords), ...FRAME_MARKS, ...DISGUISES];
+  const literals = spellings.get(keywords) ?? [...rawSpellings(keywords), ...FRAME_MARKS, ...LEVEL_MARKS, ...DISGUISES];
   spellings.set(keywords, literals);
   return new LiteralSearch([...literals, ...marks], sample);
 }

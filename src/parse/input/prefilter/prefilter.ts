@@ -1,9 +1,9 @@
 import { fromUtf8, LF } from "../../../util/bytes.js";
 import type { Level } from "../../logs/formats/table.js";
 import { JAVA_FRAME_MARK } from "../keywords.js";
-import { CONTEXT_LINES, LAST_LINES, MAX_PROCESSES, TAIL_LINES } from "../limits.js";
+import { CONTEXT_LINES, LAST_LINES, MAX_PROCESSES, SKIPPED_ERRORS, TAIL_LINES } from "../limits.js";
 import type { Block } from "../line-blocks.js";
-import { isRoutine, levelOf } from "../routine.js";
+import { isRoutine, LEVEL_MARKS, levelOf, mayBeKlogError } from "../routine.js";
 import type { FramingOptions, Hints } from "../row.js";
 import { Stage } from "../stage.js";
 import { withoutKnownPrefix } from "../unwrap/known-prefixes.js";
@@ -78,15 +78,21 @@ export class Prefilter extends Stage<Block> {
       // Most lines of a Java log are frames, so a run of them is taken as one line.
       const isStack = !keep && !hints.nameColumns && isJavaFrame(block, start);
       for (; isStack && isJavaFrame(block, end + 1); this.number++) end = block.indexOf(LF, end + 1);
+      let hits: string[] | undefined;
       // Where keywords are dense, most lines are kept unsearched: any of them still has its context after it.
       if (!keep && (recent.owed <= CONTEXT_LINES || this.isCrowded)) {
         if (!search || !this.search) search = (this.search ?? this.makeSearch(block)).in(block);
-        const hits = search.hitsIn(start, end);
+        hits = search.hitsIn(start, end);
         if (hits) keep = this.weigh(isStack ? hits.filter((hit) => hit !== JAVA_FRAME_MARK) : hits, recent);
       }
       const isHandedOn =
         (keep || recent.owed > 0) && this.offer(fromUtf8(block.subarray(start, end)), number, keep, recent);
-      if (!isHandedOn) recent.add(block, start, end, number);
+      if (isHandedOn) continue;
+      recent.add(block, start, end, number);
+      // An error that goes on may have no keyword, and be thousands of lines apart from its repeats.
+      if (!isStack && (hits?.some(isLevelMark) || mayBeKlogError(block, start, end))) {
+        recent.addError(block.subarray(start, end), number, SKIPPED_ERRORS[this.isCrowded ? "crowded" : "alone"]);
+      }
     }
     this.tidy(block.length);
   }
@@ -113,7 +119,7 @@ export class Prefilter extends Stage<Block> {
   private weigh(hits: string[], { firstHits }: RecentLines): Keep {
     let keep: Keep;
     for (const hit of hits) {
-      if (firstHits.includes(hit)) continue;
+      if (firstHits.includes(hit) || isLevelMark(hit)) continue;
       if (!this.options.firstHitKeywords?.includes(hit)) return "with context";
       firstHits.push(hit);
       keep = "alone";
@@ -144,6 +150,7 @@ export class Prefilter extends Stage<Block> {
     const always = this.isCrowded ? 1 : nearest;
     let followsOmission = recent.count > most;
     const lines = recent.take(most);
+    for (const { text, number } of recent.takeErrors(lines[0]?.number ?? 0)) this.handOn(text, number, true);
     const levels = lines.length > always ? lines.map(({ text }) => this.levelOfRaw(text)) : [];
     for (const [index, { text, number }] of lines.entries()) {
       const isLeftOut = index < lines.length - always && isRoutine(levels[index]) && levels[index + 1] !== undefined;
@@ -194,6 +201,10 @@ export class Prefilter extends Stage<Block> {
     if (shownByAll.length !== this.shownByAll.length) this.search = undefined;
     this.shownByAll = shownByAll;
   }
+}
+
+function isLevelMark(hit: string): boolean {
+  return LEVEL_MARKS.includes(hit);
 }
 
 /** `\tat a.b.C.run(C.java:1)` */

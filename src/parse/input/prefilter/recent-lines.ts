@@ -11,6 +11,7 @@ export class RecentLines {
   owed = CONTEXT_LINES;
   /** The first-hit keywords that the process has shown. */
   readonly firstHits: string[] = [];
+  private readonly errors: { line: Uint8Array; number: number }[] = [];
   private blocks: Uint8Array[] = [];
   private readonly starts: number[] = [];
   private readonly ends: number[] = [];
@@ -25,6 +26,17 @@ export class RecentLines {
     this.starts[slot] = start;
     this.ends[slot] = end;
     this.numbers[slot] = number;
+  }
+
+  /** For a line that must outlive the ring: a copy, so that it holds on to no block. */
+  addError(line: Uint8Array, number: number, most: number): void {
+    if (this.errors.push({ line: new Uint8Array(line), number }) >= 2 * most) this.errors.splice(0, most);
+  }
+
+  /** Gives the errors before that line, oldest first, and forgets all. */
+  takeErrors(before: number): { text: string; number: number }[] {
+    const earlier = this.errors.splice(0).filter(({ number }) => number < before);
+    return earlier.map(({ line, number }) => ({ text: fromUtf8(line), number }));
   }
 
   /** Gives the last few, oldest first, and forgets all. */
