@@ -10,7 +10,7 @@ import { UnstartedWatch } from "./library/unstarted.js";
 import { type AddressSpace, attempt, attemptAsync, Memory, OutOfBudget } from "./memory/memory.js";
 import { trace } from "./runtime/reachability.js";
 import { findRuntime, RUNTIME_STRUCTS, type Runtime } from "./runtime/runtime.js";
-import { type KeySightings, Steps } from "./steps.js";
+import { type KeySightings, ReadSteps } from "./steps.js";
 
 const MIB = 1024 * 1024;
 /** How many bytes each task may read. */
@@ -59,7 +59,7 @@ export class Reader {
     const { runtime, structs, goVersion, libraries } = program;
     const time = Date.now() * 1000;
 
-    const steps = new Steps(runtime, structs, this.options.question);
+    const steps = new ReadSteps(runtime, structs, this.options.question);
     const finishes = (budget: keyof Budgets, task: () => Promise<unknown>): Promise<boolean | undefined> =>
       this.within(budget, async () => (await task()) !== false);
     const sawAll = await finishes("goroutines", () => steps.readGoroutines());

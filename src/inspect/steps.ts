@@ -24,7 +24,7 @@ const MOST_ELECTORS = 1000;
 export type KeySightings = Map<string, number>;
 
 /** The steps of one snapshot, each of which has a budget. Where a step throws, what it found until then holds. */
-export class Steps {
+export class ReadSteps {
   readonly stacks: StackGroups;
   readonly census: Census;
   readonly queues: QueueSnapshot[] = [];

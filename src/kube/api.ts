@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import packageJson from "../../package.json" with { type: "json" };
 import type { Micros } from "../model/evidence.js";
-import { describeError } from "../util/describe-error.js";
+import { describeError } from "../util/errors.js";
 import { parseJson } from "../util/json.js";
 import { pause } from "../util/pause.js";
 import { ApiError, hasStatus } from "./api-error.js";

@@ -3,8 +3,7 @@ import http from "node:http";
 import type { RequestOptions } from "node:https";
 // The package's index takes twice as long to load, for typed clients that are not used here.
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
-import { describeError } from "../util/describe-error.js";
-import { UserError } from "../util/errors.js";
+import { describeError, UserError } from "../util/errors.js";
 import { basicAuthorization } from "./address.js";
 import { type Issued, runExecPlugin, type Surroundings } from "./exec-plugin.js";
 import type { ChosenContext } from "./kubeconfig.js";

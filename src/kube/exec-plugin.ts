@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { describeError } from "../util/describe-error.js";
-import { UserError } from "../util/errors.js";
+import { describeError, UserError } from "../util/errors.js";
 import { isObject } from "../util/json.js";
 import type { ClusterEntry, ExecEntry } from "./kubeconfig-files.js";
 import { yamlDocuments } from "./yaml-files.js";

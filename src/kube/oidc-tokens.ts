@@ -1,6 +1,6 @@
 import { accessSync, chownSync, constants, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { isScalar, type Pair, type ParsedNode, visit, type YAMLMap } from "yaml";
-import { describeError } from "../util/describe-error.js";
+import { describeError } from "../util/errors.js";
 import { pause } from "../util/pause.js";
 import type { UserEntry } from "./kubeconfig-files.js";
 import { readText, yamlDocuments } from "./yaml-files.js";

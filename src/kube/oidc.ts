@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { RequestOptions } from "node:https";
-import { describeError } from "../util/describe-error.js";
-import { UserError } from "../util/errors.js";
+import { describeError, UserError } from "../util/errors.js";
 import { isObject, parseJson } from "../util/json.js";
 import { basicAuthorization } from "./address.js";
 import type { Issued, Surroundings } from "./exec-plugin.js";

@@ -1,5 +1,4 @@
-import { describeError } from "../util/describe-error.js";
-import { UserError } from "../util/errors.js";
+import { describeError, UserError } from "../util/errors.js";
 import { Api } from "./api.js";
 import { ApiError, hasStatus } from "./api-error.js";
 import type { Connection } from "./connection.js";

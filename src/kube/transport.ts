@@ -1,7 +1,7 @@
 import http from "node:http";
 import net from "node:net";
 import tls from "node:tls";
-import { describeError } from "../util/describe-error.js";
+import { describeError } from "../util/errors.js";
 import { hostOf, portOf } from "./address.js";
 import { LONGEST_TIMER_MS, TimeoutError } from "./http.js";
 import { isSocks, proxyHeaders, tunnelThrough } from "./proxy.js";

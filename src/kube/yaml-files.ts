@@ -2,8 +2,7 @@ import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { type Document, parseAllDocuments } from "yaml";
-import { describeError } from "../util/describe-error.js";
-import { UserError } from "../util/errors.js";
+import { describeError, UserError } from "../util/errors.js";
 import { decodeText } from "../util/text.js";
 
 export function kubeDirectory(env: NodeJS.ProcessEnv): string {

@@ -78,10 +78,10 @@ export interface ResponseSummary {
 }
 
 /** `started`: the response's headers were sent. `listed`: a streamed list's closing bookmark was. */
-export type Stage = "received" | "started" | "listed" | "complete";
+export type RequestStage = "received" | "started" | "listed" | "complete";
 
 export interface RecordedRequest extends RequestTraits, ResponseSummary {
-  event: Stage;
+  event: RequestStage;
   id: number;
   method: string;
   uri: string;

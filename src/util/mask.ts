@@ -1,10 +1,10 @@
 import { maskAssignments } from "./mask/assignments.js";
 import { maskLoggedBody } from "./mask/bodies.js";
 import { MASK } from "./mask/marker.js";
+import { namesSecret } from "./mask/names.js";
 import { createKeyMasker } from "./mask/private-keys.js";
 import { SecretDataMasker } from "./mask/secret-data.js";
 import { maskTokens } from "./mask/tokens.js";
-import { createYamlMasker } from "./mask/yaml.js";
 
 /*
  * Saved evidence is masked and must replay to the same report, so a mask never adds or removes a line, keeps JSON
@@ -79,4 +79,24 @@ function encodesSecret(base64: string): boolean {
   const groups = /^(?:[^=]{4}){0,20}/.exec(base64)?.[0] ?? "";
   const head = atob(groups);
   return head.startsWith("eyJ") || head.includes("PRIVATE KEY");
+}
+
+const VARIABLE_NAME = /\bname: "?([A-Z\d_]{1,80})"?\r?$/;
+const VARIABLE_VALUE = /(?<=\bvalue: ["']?)(?![|>"'])[^\r]*?(?=["']?\r?$)/;
+const BLOCK_KEY = /^([ -]{0,80})([\w.-]{1,80}): [|>][+-]?\r?$/;
+
+/** Hides the values that YAML puts on a later line than their name: a pod's variable, and a block of text. */
+function createYamlMasker(): (line: string) => string {
+  let followsSecretName = false;
+  /** While a secret block is open: the indentation of its key. */
+  let blockIndent: number | undefined;
+
+  return (line) => {
+    if (blockIndent !== undefined && line.search(/\S|$/) > blockIndent) return line.replace(/\S[^\r]*/, MASK);
+    const [, indent, key] = BLOCK_KEY.exec(line) ?? [];
+    blockIndent = key && (namesSecret(key) || followsSecretName) ? indent?.length : undefined;
+    const masked = followsSecretName && !line.includes("\\") ? line.replace(VARIABLE_VALUE, MASK) : line;
+    followsSecretName = namesSecret(VARIABLE_NAME.exec(line)?.[1] ?? "");
+    return masked;
+  };
 }

@@ -2,8 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { createSecureContext } from "node:tls";
 import { type AttachTarget, findType, parseTarget } from "../../collect/cluster/workloads.js";
 import type { EndpointAccess } from "../../collect/url/pages.js";
-import { describeError } from "../../util/describe-error.js";
-import { UserError } from "../../util/errors.js";
+import { describeError, UserError } from "../../util/errors.js";
 import type { AttachFlags } from "./flags.js";
 
 /** What the command line names: a workload, or else the files that go with `--url` and `--pid`. */

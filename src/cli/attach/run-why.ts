@@ -4,8 +4,7 @@ import { type AskedObject, qualifiedName, readObject, resolveType } from "../../
 import { type AttachTarget, parseController } from "../../collect/cluster/workloads.js";
 import { Api } from "../../kube/api.js";
 import type { Question } from "../../model/snapshot.js";
-import { describeError } from "../../util/describe-error.js";
-import { UserError } from "../../util/errors.js";
+import { describeError, UserError } from "../../util/errors.js";
 import { counted, joined, shellQuote } from "../../util/words.js";
 import { type Invocation, PROGRAM } from "../command.js";
 import { connectionFlags } from "../kubectl-flags.js";

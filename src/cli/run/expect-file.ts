@@ -3,8 +3,7 @@ import * as v from "valibot";
 import { type Document, isNode, LineCounter, parseDocument, stringify } from "yaml";
 import type { RunReport } from "../../model/report.js";
 import type { Expectation, ExpectedInformer } from "../../model/trial.js";
-import { describeError } from "../../util/describe-error.js";
-import { UserError } from "../../util/errors.js";
+import { describeError, UserError } from "../../util/errors.js";
 import { decodeText } from "../../util/text.js";
 import { joined } from "../../util/words.js";
 

@@ -1,7 +1,7 @@
 import type { Api } from "../../kube/api.js";
 import type { Reply } from "../../kube/http.js";
 import type { ByteSink, Micros } from "../../model/evidence.js";
-import { describeError } from "../../util/describe-error.js";
+import { describeError } from "../../util/errors.js";
 import type { Instance } from "./instances.js";
 import { cursorAfter, type LogCursor, pastCursor, secondAt, wholeLines } from "./log-cursor.js";
 import type { Notes } from "./notes.js";

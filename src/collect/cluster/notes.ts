@@ -1,7 +1,7 @@
 import type { Api } from "../../kube/api.js";
 import { hasStatus } from "../../kube/api-error.js";
 import type { EvidenceSink, Observation } from "../../model/evidence.js";
-import { describeError } from "../../util/describe-error.js";
+import { describeError } from "../../util/errors.js";
 
 /** Writes down what is learnt about one process. What is seen again, as while following, is written once. */
 export class Notes {

@@ -1,6 +1,6 @@
 import type { EvidenceSink, Observation } from "../../model/evidence.js";
 import type { Report } from "../../model/report.js";
-import { describeError } from "../../util/describe-error.js";
+import { describeError } from "../../util/errors.js";
 import { Sampler } from "../live/sampler.js";
 import { Scratch } from "../live/scratch.js";
 import { ContainerWatch } from "./container-watch.js";

@@ -1,7 +1,6 @@
 import { createReadStream, readdirSync, type Stats, statSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
-import { describeError } from "../../util/describe-error.js";
-import { UserError } from "../../util/errors.js";
+import { describeError, UserError } from "../../util/errors.js";
 import { isIgnoredFolder } from "../bundles/layouts.js";
 import type { Chunks, Input, InputFile } from "../inputs/input.js";
 

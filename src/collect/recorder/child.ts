@@ -3,8 +3,7 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describeError } from "../../util/describe-error.js";
-import { UserError } from "../../util/errors.js";
+import { describeError, UserError } from "../../util/errors.js";
 import { createLineMasker } from "../../util/mask.js";
 import { ProcessTree, type TreeMember } from "./process-tree.js";
 

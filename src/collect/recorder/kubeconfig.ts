@@ -9,8 +9,7 @@ import {
   loadKubeconfig,
   type UserEntry,
 } from "../../kube/kubeconfig-files.js";
-import { describeError } from "../../util/describe-error.js";
-import { UserError } from "../../util/errors.js";
+import { describeError, UserError } from "../../util/errors.js";
 import type { RecordingProxy } from "./proxy/index.js";
 
 const NAME = "informer-doctor";

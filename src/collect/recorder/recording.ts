@@ -3,10 +3,10 @@ import type { ByteSink, Micros } from "../../model/evidence.js";
 import type {
   ApiCall,
   RecordedEvent,
+  RequestStage,
   RequestTraits,
   ResourceRef,
   ResponseSummary,
-  Stage,
 } from "../../model/traffic.js";
 import { BoundedMap } from "../../util/bounded-map.js";
 import { type BodyReader, type ResponseHead, readBody } from "./bodies/index.js";
@@ -44,7 +44,7 @@ export class Recording {
     const call = readApiCall(method, uri);
     const { ref, verb } = call;
     const request = { id: ++this.requests, method, uri: recordedUri(call, uri), ...traits, receivedAt: now() };
-    const record = (event: Stage, outcome: ResponseSummary | Promise<ResponseSummary>): void =>
+    const record = (event: RequestStage, outcome: ResponseSummary | Promise<ResponseSummary>): void =>
       this.write(Promise.resolve(outcome).then((known) => ({ event, ...request, ...known })));
     if (verb === "delete" && ref && !ref.subresource) this.deletes.set(objectKey(ref), ref);
     this.write({ event: "received", ...request }, request.receivedAt);

@@ -1,6 +1,5 @@
 import { safeParse } from "valibot";
-import { describeError } from "../../util/describe-error.js";
-import { UserError } from "../../util/errors.js";
+import { describeError, UserError } from "../../util/errors.js";
 import { isObject, parseJson } from "../../util/json.js";
 import { decodeText } from "../../util/text.js";
 import { allBytes } from "../inputs/chunks.js";

@@ -11,8 +11,7 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import type { ByteSink, EvidenceSink, Observation, Origin } from "../../model/evidence.js";
-import { describeError } from "../../util/describe-error.js";
-import { UserError } from "../../util/errors.js";
+import { describeError, UserError } from "../../util/errors.js";
 import { createLineMasker, maskSecrets } from "../../util/mask.js";
 import { asUtf8 } from "../../util/text.js";
 import {

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import type { Limits, Reply } from "../../kube/http.js";
 import type { Micros } from "../../model/evidence.js";
-import { describeError } from "../../util/describe-error.js";
+import { describeError } from "../../util/errors.js";
 import { byteSize } from "../../util/words.js";
 
 export const PAGES = ["goroutines", "metrics", "health"] as const;

@@ -3,10 +3,10 @@ import type {
   ApiCall,
   Impersonation,
   RecordedClock,
+  RequestStage,
   RequestTraits,
   ResourceRef,
   ResponseSummary,
-  Stage,
 } from "../../model/traffic.js";
 import { SECOND } from "../../util/time.js";
 
@@ -26,7 +26,7 @@ export interface Moment {
 export interface Request extends ApiCall, RequestTraits, ResponseSummary, Moment {
   type: "request";
   id: string;
-  stage: Stage;
+  stage: RequestStage;
   receivedAt: Micros;
   agent: string;
   /** Absent on recorded traffic, which all comes from one program. */

@@ -1,7 +1,7 @@
-import type { Stage } from "../../model/traffic.js";
+import type { RequestStage } from "../../model/traffic.js";
 import type { Request } from "./request.js";
 
-const STAGE_ORDER: Readonly<Record<Stage, number>> = { received: 0, started: 1, listed: 2, complete: 3 };
+const STAGE_ORDER: Readonly<Record<RequestStage, number>> = { received: 0, started: 1, listed: 2, complete: 3 };
 
 /**
  * Puts audit events in the order in which things happened. A server writes them a little out of order, several

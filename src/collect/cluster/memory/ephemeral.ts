@@ -6,7 +6,7 @@ import type {
 } from "@kubernetes/client-node";
 import type { Api } from "../../../kube/api.js";
 import type { Inspection, Refusal } from "../../../model/snapshot.js";
-import { describeError } from "../../../util/describe-error.js";
+import { describeError } from "../../../util/errors.js";
 import { pause } from "../../../util/pause.js";
 import { duration } from "../../../util/words.js";
 import { receiveInspections } from "../../process/index.js";

@@ -1,6 +1,6 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import type { Snapshot } from "../../../model/snapshot.js";
-import { describeError } from "../../../util/describe-error.js";
+import { describeError } from "../../../util/errors.js";
 import { MEMORY } from "../../process/gaps.js";
 import type { MemoryReading, MemoryRequest, PodMemory } from "../pod-memory.js";
 import { podPath, statusOf } from "../pods.js";

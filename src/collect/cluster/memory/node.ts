@@ -7,7 +7,7 @@ import type { Connection } from "../../../kube/connection.js";
 import { apiPath } from "../../../kube/paths.js";
 import { Tunnel } from "../../../kube/port-forward.js";
 import type { Inspection, ReadRequest } from "../../../model/snapshot.js";
-import { describeError } from "../../../util/describe-error.js";
+import { describeError } from "../../../util/errors.js";
 import { pause } from "../../../util/pause.js";
 import { duration, joined, listed } from "../../../util/words.js";
 import { receiveInspections } from "../../process/index.js";

@@ -5,7 +5,7 @@
 import type { V1ContainerStateTerminated, V1ContainerStateWaiting } from "@kubernetes/client-node";
 import { hasStatus } from "../../../kube/api-error.js";
 import type { Refusal } from "../../../model/snapshot.js";
-import { describeError } from "../../../util/describe-error.js";
+import { describeError } from "../../../util/errors.js";
 import { joined } from "../../../util/words.js";
 import { gapOf } from "../../process/index.js";
 

@@ -1,6 +1,6 @@
 import { hasStatus } from "../../../kube/api-error.js";
 import type { Observation } from "../../../model/evidence.js";
-import { describeError } from "../../../util/describe-error.js";
+import { describeError } from "../../../util/errors.js";
 import { counted, joined, listed, someOf } from "../../../util/words.js";
 import { hasStarted, looksLikeController, nameOf, namespaceOf, workloadOf } from "../pods.js";
 import { type Examination, needsInspection } from "./examiner.js";

@@ -1,6 +1,5 @@
 import type { ResponseSummary } from "../../../model/traffic.js";
-import { parseJson } from "../../../util/json.js";
-import { numberOf, objectOf, textOf, textsOf } from "../../../util/json-values.js";
+import { numberOf, objectOf, parseJson, textOf, textsOf } from "../../../util/json.js";
 import { type Encoding, hasBytesAt, kindOfObjects, type Scanner, type Summary } from "./scanner.js";
 
 const NEWLINE = 0x0a;

@@ -1,6 +1,6 @@
 import type { Connection } from "../../../kube/connection.js";
 import { checkConnection } from "../../../kube/reach.js";
-import { describeError } from "../../../util/describe-error.js";
+import { describeError } from "../../../util/errors.js";
 
 /** A reflector may wait this long before it tries again, and until then it still looks to be failing. */
 const AFTERMATH_MS = 60_000;

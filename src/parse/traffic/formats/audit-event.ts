@@ -1,10 +1,10 @@
 import { readApiCall } from "../../../kube/paths.js";
-import type { Impersonation, Stage } from "../../../model/traffic.js";
-import { type JsonObject, numberOf, objectOf, textOf, textsOf } from "../../../util/json-values.js";
+import type { Impersonation, RequestStage } from "../../../model/traffic.js";
+import { type JsonObject, numberOf, objectOf, textOf, textsOf } from "../../../util/json.js";
 import { parseTime } from "../../../util/time.js";
 import type { Request } from "../request.js";
 
-const STAGES = new Map<unknown, Stage>([
+const STAGES = new Map<unknown, RequestStage>([
   ["RequestReceived", "received"],
   ["ResponseStarted", "started"],
   ["ResponseComplete", "complete"],
@@ -75,7 +75,7 @@ function impersonationOf({ username, uid, groups, extra }: JsonObject): Imperson
 export function readAksRow(row: JsonObject, line: number): Request | undefined {
   const event = {
     auditID: row.AuditId,
-    stage: row.Stage,
+    stage: row.RequestStage,
     requestURI: row.RequestUri,
     verb: row.Verb,
     user: row.User,

@@ -1,6 +1,6 @@
 import { readResourceRef } from "../../../kube/paths.js";
 import type { ResourceRef } from "../../../model/traffic.js";
-import { type JsonObject, listOf, numberOf, objectOf, textOf } from "../../../util/json-values.js";
+import { type JsonObject, listOf, numberOf, objectOf, textOf } from "../../../util/json.js";
 import { parseTime } from "../../../util/time.js";
 import type { Request } from "../request.js";
 import { holderOf, refusalOf } from "./audit-event.js";
