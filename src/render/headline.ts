@@ -24,7 +24,8 @@ export function verdictHeadline({ verdict, findings, runs, processes }: Report):
 /** The answer of `why`, which leads with the step that fails. */
 export function objectHeadline({ kind, namespace, name, summary, steps }: ObjectReport, verdict: Verdict): Headline {
   const isStopped = steps.some(({ result }) => result === "no");
-  const isSeen = steps.slice(0, 2).every(({ result }) => result === "yes");
+  // A predicate, or a reconcile that has ended, can never be seen.
+  const isSeen = steps.every(({ step, result }) => result === "yes" || step === "handler" || step === "worker");
   const mark =
     verdict === "broken" ? FAILED : isStopped ? SEVERITY_MARKS.warning : isSeen ? DONE : VERDICT_MARKS.inconclusive;
   return { mark, words: `${kind} ${joined([namespace, name], "/")}: ${summary}` };

@@ -107,6 +107,8 @@ test("where no handler is tied to a queue, only a queue's name says whose a key 
   expect(untied(failing("disruption"), { ...idle, name: "sync-configmaps" }).object.summary).toBe("nothing holds it");
   expect(untied(failing("configmap"), { ...idle, name: "node" }).object.summary).toMatch(/^failed 11 times/);
   expect(stepsOf(untied(idle, idle).object.steps)).toContain("queue unknown");
+  expect(toText(untied(idle, idle), OPTIONS)).toMatch(/^\? ConfigMap/);
+  expect(toText(why(look()), OPTIONS)).toMatch(/^✔ ConfigMap/);
 });
 
 test("the same key in another resource's queue is not this object's", () => {
