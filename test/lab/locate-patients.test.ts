@@ -23,7 +23,8 @@ const sourceLine = (file: string, line: string) =>
   readFileSync(join(LAB_SOURCE, "patients", file), "utf8").split("\n")[Number(line) - 1];
 
 test.concurrent.for(LATE)("run --locate gives both lines: $name, $era", async (late, { expect, onTestFinished }) => {
-  const patient = await local(lab, late.name, { era: late.era, pprof: false });
+  // An informer of which only the lister is kept can be collected at any time, and its allocation's record with it.
+  const patient = await local(lab, late.name, { era: late.era, pprof: false, env: { GOGC: "off" } });
   onTestFinished(() => patient.remove());
   const doctor = lab.startDoctor(["run", "--locate", "--as", patient.user, "-o", "json", "--", ...patient.command]);
   onTestFinished(() => void doctor.signal("SIGHUP"));
