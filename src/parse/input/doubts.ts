@@ -15,7 +15,7 @@ const BURIED_GOROUTINE =
 const BURIED_RECORD =
   /"(?:[IWEF]\d{4} \d\d:|\{[\\"]"|\d{4}-[^"\s]{10,40}(?:\t|\\t)|(?:time|ts|level)=|(?:msg|message)" ?:)/;
 // {"Zeit": ...        2026-01-15 09:00:00,"...
-const JSON_OR_CSV = /^[[{]|^[^ ]{0,400} ?[^ ]{0,400}[,;]"/;
+const JSON_OR_CSV = /^[[{]|^[^ ]{0,400}(?: [^ ]{0,400})?[,;]"/;
 /** API objects, audit events and the program's own files quote errors too. */
 const NO_LOG = /apiVersion|auditID|AuditId|protoPayload|informerDoctor/;
 
