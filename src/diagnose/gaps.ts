@@ -29,7 +29,14 @@ export function reportGaps(gaps: ProcessGap[]): Report["gaps"] {
 
 /** The gaps that show only once the evidence has been folded. */
 export function gapsIn(evidence: ProcessEvidence, runs: Run[]): ProcessGap[] {
-  return [...droppedLines(evidence), ...mixedProcesses(evidence, runs)];
+  return [...droppedLines(evidence), ...mixedProcesses(evidence, runs), ...unreadMemory(evidence, runs)];
+}
+
+/** Only the last look counts. A lack of informers may hide one that never started; any other leaves a step unknown. */
+function unreadMemory({ id: process }: ProcessEvidence, runs: Run[]): ProcessGap[] {
+  const why = "its memory changed while it was read, or there was too much of it";
+  const parts = runs.at(-1)?.snapshot?.incomplete ?? [];
+  return parts.map((part) => ({ process, what: `all of the process's ${part}`, why, harmless: part !== "informers" }));
 }
 
 function droppedLines({ id: process, inputs }: ProcessEvidence): ProcessGap[] {

@@ -61,5 +61,7 @@ export type MemoryStatement =
       electors: ElectorSnapshot[];
       /** The parts that were read to their end, so that what they lack does not exist. */
       whole: SnapshotPart[];
+      /** The parts that were begun and not finished. An older snapshot has some parts in neither list. */
+      incomplete: SnapshotPart[];
     })
   | (ProcessState & { type: "process-state" });

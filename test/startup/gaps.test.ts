@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { attached, outcome } from "../support/diagnose.js";
 import { forbidden, HEALTHY_START, klog, listFailed, log, started } from "../support/lines.js";
+import { looked, orders } from "../support/snapshots.js";
 
 const withGap = (lines, more) =>
   attached([log(lines)], {
@@ -34,4 +35,10 @@ test("a time in whole seconds makes no informer of that second late", () => {
   const lines = [HEALTHY_START, started(1.4, "*v1.Pod"), started(2.5, "*v1.Node"), klog(3, "Nothing to do")];
   const { informers } = attached([log(...lines)], { now: 5 }).runs[0];
   expect(informers.filter(({ late }) => late).map(({ kind }) => kind)).toEqual(["Node"]);
+});
+
+test("a look that was cut short counts only if it is the last", () => {
+  const [cut, whole] = [{ informers: [orders()], incomplete: ["informers"] }, { informers: [orders()] }];
+  expect(looked([whole, { ...cut, seconds: 7 }]).verdict).toBe("inconclusive");
+  expect(looked([cut, { ...whole, seconds: 7 }])).toMatchObject({ verdict: "healthy", gaps: [] });
 });

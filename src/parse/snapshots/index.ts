@@ -51,13 +51,11 @@ function* statementsOf(snapshot: Snapshot, stacks: Stacks): Generator<Statement>
     queues: queues.map((queue) => inspectedQueue(queue, stacks)),
     electors,
     memoryProfile,
+    incomplete,
     whole: PARTS.filter((part) => snapshot[part] !== undefined && !incomplete.includes(part)),
   };
-  const why = "its memory changed while it was read, or there was too much of it";
-  // Without all informers a never-started one may be missed. A lack of any other part leaves its step unknown.
-  for (const part of incomplete) yield gap(`all of the process's ${part}`, why, part !== "informers");
 }
 
-function gap(what: string, why: string, harmless = false): Statement {
-  return { type: "observation", observation: { type: "gap", what, why, harmless } };
+function gap(what: string, why: string): Statement {
+  return { type: "observation", observation: { type: "gap", what, why } };
 }
