@@ -75,7 +75,7 @@ function impersonationOf({ username, uid, groups, extra }: JsonObject): Imperson
 export function readAksRow(row: JsonObject, line: number): Request | undefined {
   const event = {
     auditID: row.AuditId,
-    stage: row.RequestStage,
+    stage: row.Stage,
     requestURI: row.RequestUri,
     verb: row.Verb,
     user: row.User,
