@@ -25,7 +25,9 @@ export class Inspector {
 
   /** Reads, and where an informer has not started, gives it time to and reads again. */
   async settle(signal?: AbortSignal): Promise<Inspection> {
-    const first = await this.read();
+    const attempt = await this.read();
+    // A read is cut short by a heap that changes under it, or by the process's end, which the next read then tells.
+    const first = "refused" in attempt || !attempt.incomplete.includes("informers") ? attempt : await this.read();
     if ("refused" in first) return first;
     const youngest = Math.min(...first.informers.map(({ unstarted }) => unstarted?.seenForMs ?? SETTLE_MS));
     if (youngest >= SETTLE_MS) return first;
