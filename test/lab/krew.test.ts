@@ -187,11 +187,11 @@ describe("installed by krew, with no Node on PATH", () => {
     const { namespace } = workload;
     const data = { noise: randomBytes(700_000).toString("base64") };
     const names = Array.from({ length: 12 }, (_, index) => `large-${index}`);
-    for (const name of names) {
-      await lab.api.apply({ apiVersion: "v1", kind: "ConfigMap", metadata: { name, namespace }, data });
-    }
+    // Of a Kind that no patient caches, since other tests share the lab.
+    const path = `/apis/apps/v1/namespaces/${namespace}/controllerrevisions`;
+    for (const name of names) await lab.api.call("POST", path, { metadata: { name }, revision: 1, data });
     const list = join(lab.tempDir(), "list.json");
-    const script = `kubectl get --raw /api/v1/namespaces/${namespace}/configmaps > ${list}`;
+    const script = `kubectl get --raw ${path} > ${list}`;
     await doctor(["run", "--timeout", "2m", "--", "/bin/sh", "-c", script]);
     const { items } = JSON.parse(readFileSync(list, "utf8"));
     expect(items.filter((item) => item.data?.noise === data.noise)).toHaveLength(names.length);
